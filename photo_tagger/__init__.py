@@ -1,0 +1,1 @@
+"""Photo Tagger: tags people and pets in personal photos, by face and by clothes."""

@@ -1,0 +1,31 @@
+"""What analysis says of one person or animal in one photo."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from photo_tagger.geometry import Box
+
+if TYPE_CHECKING:
+    import numpy as np
+
+PERSON = "person"
+
+
+@dataclass(frozen=True)
+class Descriptor:
+    """A vector, comparable only with others of the same maker. It is stored as float16."""
+
+    maker: str
+    vector: np.ndarray
+    quality: float  # 0 (tiny, blurred, sideways or hidden) to 1
+
+
+@dataclass(frozen=True)
+class Appearance:
+    kind: str  # PERSON, "dog", "cat" or another animal
+    face: Box | None = None
+    body: Box | None = None
+    face_descriptor: Descriptor | None = None
+    body_descriptor: Descriptor | None = None

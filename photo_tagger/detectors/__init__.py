@@ -1,0 +1,1 @@
+"""Detectors learnt from a few samples."""

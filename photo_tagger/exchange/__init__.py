@@ -1,0 +1,1 @@
+"""Tags in and out: XMP, Picasa, Takeout, JSON and CSV."""

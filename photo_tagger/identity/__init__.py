@@ -1,0 +1,1 @@
+"""Events, evidence, grouping and naming: pure functions over arrays."""

@@ -1,0 +1,1 @@
+"""Finding photo files, decoding them upright, and reading their dates and fingerprints."""

@@ -1,0 +1,1 @@
+"""Pixels in, boxes and descriptors out. One method a module."""

@@ -1,0 +1,1 @@
+"""Finding whole people and animals."""

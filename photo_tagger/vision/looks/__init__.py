@@ -1,0 +1,1 @@
+"""Describing clothes and coats."""

@@ -1,0 +1,1 @@
+"""Icons, and the small models that the project trains itself."""

@@ -1,0 +1,36 @@
+"""Tests never touch the network or the user's folders.
+
+Two things are optional, and the tests that need them are skipped without them: the downloaded models, and
+labelled public photos in the folder named by PHOTO_TAGGER_TEST_DATA.
+"""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ["PHOTO_TAGGER_OFFLINE"] = "1"
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of labelled public photos."""
+    if not os.environ.get("PHOTO_TAGGER_TEST_DATA"):
+        pytest.skip("PHOTO_TAGGER_TEST_DATA is not set")
+    return Path(os.environ["PHOTO_TAGGER_TEST_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def models():
+    """The user's model store, with every model in it."""
+    from photo_tagger.models.store import ModelStore
+
+    store = ModelStore()
+    if store.missing():
+        pytest.skip("some models are missing: see `photo-tagger models`")
+    return store

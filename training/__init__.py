@@ -1,0 +1,1 @@
+"""One seeded recipe for each trained file in resources/."""
