@@ -1,0 +1,94 @@
+"""What a way of detecting must offer, so that features stay apart from the choice of strategy.
+
+Pixels are an upright RGB uint8 array of any size: each method scales them as it needs. Scores are on the
+method's own scale, and higher is surer; `selection` turns them into confidences.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+
+from photo_tagger.geometry import Box
+
+BREED = "breed"  # the boxes are the heads of dogs or cats
+OBJECT = "object"  # the boxes are whole things
+
+
+class Strategy(StrEnum):
+    """How a detector uses the pool of auxiliary models."""
+
+    AS_IS = "as is"
+    ADAPTED = "adapted"
+    SAMPLES_ONLY = "samples only"
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    pixels: np.ndarray
+    box: Box
+
+
+class Find(NamedTuple):
+    box: Box
+    score: float
+    features: np.ndarray | None = None  # from a `TwoStageModel`
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """All that a detector is learnt from. What is from the user's library may hold unlabelled positives."""
+
+    kind: str  # BREED or OBJECT
+    samples: Sequence[Sample]  # at least one
+    rejections: Sequence[Sample] = ()  # finds that the user said no to
+    library: Sequence[np.ndarray] = ()  # the pixels of a few dozen photos; may be empty
+    backgrounds: Sequence[np.ndarray] = ()  # pictures known to hold no positive; usually empty
+    sightings: Mapping[str, np.ndarray] = field(default_factory=dict)  # by locator, the features stored
+
+
+class Model(Protocol):
+    def find(self, pixels: np.ndarray, animals: Sequence[Box] = ()) -> list[Find]:
+        """The best few boxes, unsure ones too, with overlaps suppressed. The animals' bodies are a hint."""
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """All that `Method.load` needs."""
+
+    def draw(self) -> np.ndarray:
+        """What was learnt, as RGB pixels."""
+
+
+@runtime_checkable
+class TwoStageModel(Model, Protocol):
+    """A model that locates things, then scores their features, so that it can be retrained with no new search."""
+
+    @property
+    def locator(self) -> str:
+        """Models with the same locator find the same boxes with the same features."""
+
+    def score(self, features: np.ndarray) -> np.ndarray: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A model, and how it fared on what it had not seen."""
+
+    strategy: Strategy
+    model: Model
+    # For each sample, the score of the find on its box (IoU of 0.5 or more) when it was left out of training, alone
+    # or in a fold; -inf if there was none. A lone sample cannot be left out: score an altered copy of it.
+    held_out: np.ndarray
+    # The best score in each of a few dozen or more pictures with no positive, likewise not trained on.
+    negatives: np.ndarray
+    auxiliary: str = ""  # the title of the pool's model that it builds on
+
+
+class Method(Protocol):
+    name: str
+
+    def candidates(self, lesson: Lesson) -> Iterator[Candidate]:
+        """Those that suit the lesson, cheapest first. Selection may stop asking."""
+
+    def load(self, arrays: Mapping[str, np.ndarray]) -> Model: ...
