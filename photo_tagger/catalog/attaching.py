@@ -1,0 +1,142 @@
+"""Attaching a photo's decisions to its appearances by overlap, so that decisions always win."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from photo_tagger.appearance import PERSON
+from photo_tagger.catalog.database import Connection, Row
+from photo_tagger.geometry import Box
+
+STATUS_BY_VERDICT = {"is": "confirmed", "grouped": "automatic", "ignore": "ignored"}
+SAME_FACE, SAME_BODY = 0.2, 0.5  # least overlaps; programs frame faces very differently
+
+
+def fit(face: Box | None, body: Box | None, appearance: Row) -> float:
+    """How well these boxes pick out the appearance: 0 if they do not."""
+    faces = face.iou(appearance["face"]) if face and appearance["face"] else None
+    bodies = body.iou(appearance["body"]) if body and appearance["body"] else None
+    if faces is not None:
+        return 1 + faces + (bodies or 0) if faces >= SAME_FACE else 0
+    if bodies is not None:
+        return bodies if bodies >= SAME_BODY else 0
+    if face and appearance["body"]:
+        return _head_fit(face, appearance["body"], appearance["kind"])
+    return 0
+
+
+def _head_fit(head: Box, body: Box, kind: str) -> float:
+    """For a head whose face was not found: above 0 if it sits on this body, and more the nearer the top."""
+    if head.share_in(body) < 0.6:
+        return 0
+    across = ((head.left + head.right) / 2 - body.left) / body.width
+    down = (head.top - body.top) / max(head.height, 1e-6)
+    if kind == PERSON and (down > 1 or head.width < body.width / 8):
+        return 0
+    return SAME_BODY / (2 + abs(across - 0.5) + abs(down))
+
+
+def best_fit(face: Box | None, body: Box | None, appearances: Iterable[Row]) -> Row | None:
+    best = max(appearances, key=lambda appearance: fit(face, body, appearance), default=None)
+    return best if best and fit(face, body, best) else None
+
+
+def settle(db: Connection, photo_id: int) -> None:
+    """Attach every decision, adding an appearance where none was detected, and set the statuses."""
+    decisions = db.execute("SELECT * FROM decisions WHERE photo_id = ? ORDER BY id", (photo_id,)).fetchall()
+    appearances = db.execute("SELECT * FROM appearances WHERE photo_id = ?", (photo_id,)).fetchall()
+    detected = [a for a in appearances if a["detected"]]
+    added = {(a["face"], a["body"], _boxless_subject(a)): a for a in appearances if not a["detected"]}
+
+    claims = _claims(decisions)
+    homes = _match([d for d in claims if _has_box(d)], detected)
+    for decision in claims:
+        if decision["id"] not in homes and _needs_appearance(decision):
+            key = (decision["face"], decision["body"], _boxless_subject(decision))
+            homes[decision["id"]] = added.pop(key, None) or _add(db, decision)
+    claim_on = {homes[d["id"]]["id"]: d for d in claims if d["id"] in homes}
+    forgotten = [i for i, decision in claim_on.items() if decision["verdict"] == "forget"]
+    if gone := [a["id"] for a in added.values()] + forgotten:
+        db.executemany("DELETE FROM appearances WHERE id = ?", [(i,) for i in gone])
+        note(db, "analysis", [photo_id])
+
+    kept = {a["id"]: a for a in (*detected, *homes.values()) if a["id"] not in gone}
+    refusals = [d for d in decisions if d["verdict"] == "is not"]
+    for refusal in refusals:
+        if home := best_fit(refusal["face"], refusal["body"], kept.values()):
+            homes[refusal["id"]] = home
+    db.executemany("DELETE FROM attachments WHERE decision_id = ?", [(d["id"],) for d in decisions])
+    db.executemany(
+        "INSERT INTO attachments VALUES (?, ?)", [(d, a["id"]) for d, a in homes.items() if a["id"] in kept]
+    )
+
+    not_free = {d["subject_id"] for d in claims if _has_box(d)}
+    not_free |= {d["subject_id"] for d in refusals if not _has_box(d)}
+    for appearance in kept.values():
+        refused = {d["subject_id"] for d in refusals if homes.get(d["id"]) is appearance}
+        _obey(db, appearance, claim_on.get(appearance["id"]), not_free | refused)
+
+
+def note(db: Connection, what: str, ids: Iterable[int]) -> None:
+    """Leave word for recognition."""
+    db.executemany("INSERT INTO changes (what, target_id) VALUES (?, ?)", [(what, i) for i in ids])
+
+
+def _has_box(row: Row) -> bool:
+    return bool(row["face"] or row["body"])
+
+
+def _boxless_subject(row: Row) -> int | None:
+    return None if _has_box(row) else row["subject_id"]
+
+
+def _needs_appearance(decision: Row) -> bool:
+    """A tag stands even where nothing is detected. Hiding or forgetting nothing needs no trace."""
+    return decision["verdict"] == "is" or bool(decision["drawn"] and decision["verdict"] == "ignore")
+
+
+def _claims(decisions: Sequence[Row]) -> list[Row]:
+    """The decisions that each need an appearance to themselves. A tag with a box outdoes one without."""
+    claims = [d for d in decisions if d["verdict"] != "is not"]
+    boxed = {d["subject_id"] for d in claims if _has_box(d) and d["verdict"] == "is"}
+    latest = {(d["face"], d["body"], _boxless_subject(d)): d for d in claims}
+    return [d for d in latest.values() if _has_box(d) or d["subject_id"] not in boxed]
+
+
+def _match(decisions: Sequence[Row], appearances: Sequence[Row]) -> dict[int, Row]:
+    """One appearance to a decision, best overlap first; of equals, the later decision."""
+    pairs = [(fit(d["face"], d["body"], a), d["id"], a) for d in decisions for a in appearances]
+    homes: dict[int, Row] = {}
+    taken = set()
+    for overlap, decision_id, appearance in sorted(pairs, key=lambda pair: pair[:2], reverse=True):
+        if overlap and decision_id not in homes and appearance["id"] not in taken:
+            homes[decision_id] = appearance
+            taken.add(appearance["id"])
+    return homes
+
+
+def _add(db: Connection, decision: Row) -> Row:
+    return (
+        db.execute(
+            """INSERT INTO appearances (photo_id, kind, face, body, detected, described, shown)
+        SELECT id, ?, ?, ?, 0, 0, shown FROM photos WHERE id = ?""",
+            (decision["kind"], decision["face"], decision["body"], decision["photo_id"]),
+        )
+        .execute("SELECT * FROM appearances WHERE id = last_insert_rowid()")
+        .fetchone()
+    )
+
+
+def _obey(db: Connection, appearance: Row, claim: Row | None, ruled_out: set[int]) -> None:
+    state: tuple[Any, ...]
+    if claim:
+        drawn = (claim["face"], claim["body"]) if claim["drawn"] else (None, None)
+        state = (1, claim["subject_id"], STATUS_BY_VERDICT[claim["verdict"]], *drawn)
+    elif appearance["decided"] or (appearance["subject_id"] and appearance["subject_id"] in ruled_out):
+        state = (0, None, "unnamed", None, None)
+    else:
+        return
+    db.execute(
+        """UPDATE appearances SET decided = ?, subject_id = ?, status = ?, drawn_face = ?, drawn_body = ?
+        WHERE id = ?""",
+        (*state, appearance["id"]),
+    )

@@ -1,0 +1,133 @@
+"""Connections and transactions. The other modules here are functions that take a connection."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from photo_tagger.catalog import migrations
+from photo_tagger.errors import UserError
+from photo_tagger.geometry import Box
+
+Connection = sqlite3.Connection
+Row = sqlite3.Row
+
+LOCK_WAIT_SECONDS = 60
+AMONG = "IN (SELECT value FROM json_each(?))"  # takes `listed(...)`, of any length
+
+sqlite3.register_adapter(Box, lambda box: json.dumps([round(float(side), 6) for side in box]))
+sqlite3.register_converter("BOX", lambda text: Box(*json.loads(text)))
+
+
+class DamagedCatalog(UserError):
+    """The file is not a sound catalogue."""
+
+
+def listed(ids: Iterable[int]) -> str:
+    return json.dumps([int(i) for i in ids])
+
+
+def column(db: Connection, sql: str, *parameters: object) -> list:
+    """The first column of every row."""
+    return [row[0] for row in db.execute(sql, parameters)]
+
+
+def value(db: Connection, sql: str, *parameters: object) -> Any:
+    """The first column of the first row, or None."""
+    row = db.execute(sql, parameters).fetchone()
+    return row and row[0]
+
+
+class Catalog:
+    """One catalogue file, usable from any thread and by several processes at once."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._connections: dict[int, Connection] = {}
+        self._writer = threading.RLock()  # threads queue here, which is quicker than SQLite's polling
+        try:
+            with self._plain_errors():
+                migrations.bring_up_to_date(self._connection(), path)
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """A snapshot, which neither waits for a writer nor holds one up."""
+        with self._transaction("BEGIN") as db:
+            yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """All or nothing, and on disk when the outermost block ends. Do not open one while `reading`."""
+        with self._writer, self._transaction("BEGIN IMMEDIATE") as db:
+            yield db
+
+    def revision(self) -> int:
+        """Changes, for one thread, whenever another thread or process has written."""
+        with self._plain_errors():
+            return value(self._connection(), "PRAGMA data_version")
+
+    def shred(self) -> None:
+        """Leave no trace of deleted rows in the write-ahead log."""
+        with self._plain_errors():
+            self._connection().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        while self._connections:
+            self._connections.popitem()[1].close()
+
+    def _connection(self) -> Connection:
+        thread = threading.get_ident()
+        if thread not in self._connections:
+            db = self._connections[thread] = sqlite3.connect(
+                self.path,
+                timeout=LOCK_WAIT_SECONDS,
+                detect_types=sqlite3.PARSE_DECLTYPES,
+                isolation_level=None,
+                check_same_thread=False,  # only so that `close` may close them all
+            )
+            db.row_factory = Row
+            for pragma in (
+                "foreign_keys = ON",
+                "synchronous = FULL",
+                "secure_delete = ON",
+                "cache_size = -24000",
+            ):
+                db.execute(f"PRAGMA {pragma}")
+        return self._connections[thread]
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Connection]:
+        with self._plain_errors():
+            db = self._connection()
+            if db.in_transaction:
+                yield db
+                return
+            db.execute(begin)
+            with db:  # commits, or rolls back
+                yield db
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
+        """Turn the faults that lie outside the program into sentences."""
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            where = self.path.parent
+            match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+                case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+                    raise DamagedCatalog(f"The catalogue in {where} is damaged.") from error
+                case sqlite3.SQLITE_FULL:
+                    raise UserError(f"The disk that holds {where} is full, so this was not saved.") from error
+                case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN:
+                    raise UserError(f"The library in {where} cannot be written to.") from error
+                case sqlite3.SQLITE_IOERR:
+                    raise UserError(f"The disk that holds {where} is full or failing.") from error
+                case sqlite3.SQLITE_BUSY:
+                    raise UserError(f"Another program is keeping the library in {where} locked.") from error
+            raise

@@ -1,0 +1,113 @@
+"""Changes to the precious tables, recorded row by row so that they can be undone."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from photo_tagger.catalog import attaching
+from photo_tagger.catalog.database import AMONG, Connection, listed
+
+Values = dict[str, Any]
+
+
+class Change(Protocol):
+    def apply(self, db: Connection) -> None: ...
+
+    def inverse(self) -> "Change": ...
+
+
+@dataclass(frozen=True)
+class RowChange:
+    table: str
+    rowid: int
+    before: Values | None
+    after: Values | None
+
+    def apply(self, db: Connection) -> None:
+        if self.after is None:
+            db.execute(f"DELETE FROM {self.table} WHERE rowid = ?", (self.rowid,))
+        elif self.before is None:
+            insert(db, self.table, self.after)
+        else:
+            changed = {name: new for name, new in self.after.items() if new != self.before[name]}
+            settings = ", ".join(f"{name} = ?" for name in changed)
+            db.execute(f"UPDATE {self.table} SET {settings} WHERE rowid = ?", (*changed.values(), self.rowid))
+
+    def inverse(self) -> "RowChange":
+        return RowChange(self.table, self.rowid, self.after, self.before)
+
+
+@dataclass(frozen=True)
+class Renaming:
+    """Moves undecided appearances between cards at once, ahead of recognition's own answer."""
+
+    ids: list[int]
+    before: int | None
+    after: int | None
+
+    def apply(self, db: Connection) -> None:
+        status = "unnamed" if self.after is None else "automatic"
+        db.execute(
+            f"UPDATE appearances SET subject_id = ?, status = ? WHERE id {AMONG} AND NOT decided",
+            (self.after, status, listed(self.ids)),
+        )
+
+    def inverse(self) -> "Renaming":
+        return Renaming(self.ids, self.after, self.before)
+
+
+@dataclass
+class Edit:
+    """Changes made in one transaction. Its tables must have an INTEGER PRIMARY KEY."""
+
+    db: Connection
+    changes: list[Change] = field(default_factory=list)
+
+    def insert(self, table: str, **values: Any) -> int:
+        rowid = insert(self.db, table, values)
+        self.changes.append(RowChange(table, rowid, None, self._row(table, rowid)))
+        return rowid
+
+    def update(self, table: str, rowid: int, **values: Any) -> None:
+        before = self._row(table, rowid)
+        if before and before | values != before:
+            self.apply(RowChange(table, rowid, before, before | values))
+
+    def delete(self, table: str, rowids: Iterable[int]) -> None:
+        for rowid in rowids:
+            if before := self._row(table, rowid):
+                self.apply(RowChange(table, rowid, before, None))
+
+    def apply(self, change: Change) -> None:
+        change.apply(self.db)
+        self.changes.append(change)
+
+    def finish(self) -> None:
+        """Make the appearances agree with the decisions, and leave word for recognition."""
+        photos, subjects, remembered = set(), set(), set()
+        for change in self.changes:
+            match change:
+                case RowChange("subjects", rowid):
+                    subjects.add(rowid)
+                case RowChange("decisions", _, before, after):
+                    for decision in filter(None, (before, after)):
+                        photos.add(decision["photo_id"])
+                        subjects.add(decision["subject_id"])
+                    if before and before["verdict"] == "forget":
+                        remembered.add(before["photo_id"])
+        self.db.execute(f"UPDATE photos SET engine = NULL WHERE id {AMONG}", (listed(remembered),))
+        for photo_id in sorted(photos):
+            attaching.settle(self.db, photo_id)
+        attaching.note(self.db, "decision", photos)
+        attaching.note(self.db, "subject", filter(None, subjects))
+
+    def _row(self, table: str, rowid: int) -> Values | None:
+        row = self.db.execute(f"SELECT * FROM {table} WHERE rowid = ?", (rowid,)).fetchone()
+        return row and dict(row)
+
+
+def insert(db: Connection, table: str, values: Values) -> int:
+    marks = ", ".join("?" * len(values))
+    cursor = db.execute(f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})", tuple(values.values()))
+    assert cursor.lastrowid is not None
+    return cursor.lastrowid

@@ -1,0 +1,47 @@
+"""The format version. The scripts `schema/N-*.sql` take a catalogue from version N - 1 to N."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from filelock import FileLock
+
+from photo_tagger.errors import UserError
+
+APPLICATION_ID = 0x50546167  # "PTag"
+VERSION = 1
+SCRIPTS = Path(__file__).with_name("schema")
+
+
+def bring_up_to_date(db: sqlite3.Connection, path: Path) -> None:
+    """Create the catalogue, or migrate it in one transaction after setting a copy aside."""
+    if _version(db, path) == VERSION:
+        return
+    with FileLock(path.with_suffix(".migrating")):
+        found = _version(db, path)  # another process may have done it meanwhile
+        if found == VERSION:
+            return
+        if found:
+            with closing(sqlite3.connect(path.with_stem(f"{path.stem}-version-{found}"))) as copy:
+                db.backup(copy)
+        else:
+            db.execute("PRAGMA page_size = 16384")  # wastes less than the default on rows of a few kilobytes
+            db.execute("PRAGMA journal_mode = WAL")
+        scripts = [s for n in range(found + 1, VERSION + 1) for s in sorted(SCRIPTS.glob(f"{n}-*.sql"))]
+        steps = "\n".join(script.read_text(encoding="utf-8") for script in scripts)
+        with db:
+            db.executescript(
+                f"BEGIN IMMEDIATE; {steps} "
+                f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};"
+            )
+
+
+def _version(db: sqlite3.Connection, path: Path) -> int:
+    version, application, tables = db.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version, pragma_application_id"
+    ).fetchone()
+    if tables and application != APPLICATION_ID:
+        raise UserError(f"{path} belongs to another program.")
+    if version > VERSION:
+        raise UserError(f"The library in {path.parent} is from a newer Photo Tagger; update to open it.")
+    return int(version)

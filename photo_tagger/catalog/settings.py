@@ -1,0 +1,16 @@
+"""What a library remembers about how to run."""
+
+from typing import Any
+
+from photo_tagger.catalog.database import Connection, value
+
+DEFAULTS: dict[str, str | int] = {"engine": "auto", "cores": 0, "reanalyse": 0}
+
+
+def get(db: Connection, name: str) -> Any:
+    stored = value(db, "SELECT value FROM settings WHERE name = ?", name)
+    return DEFAULTS[name] if stored is None else stored
+
+
+def put(db: Connection, name: str, setting: str | int) -> None:
+    db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, setting))
