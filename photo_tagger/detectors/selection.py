@@ -1,0 +1,79 @@
+"""Choosing a detector, and its threshold, by how the candidates fare on samples left out.
+
+The three strategies follow Ruan and others (2014). Their selection rule is not known to us: this one is ours.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from photo_tagger.detectors.method import Candidate, Lesson, Method
+from photo_tagger.detectors.ranking import average_precision
+from photo_tagger.errors import UserError
+
+NEGATIVES_PER_POSITIVE = 10  # the make-up of the library that reliability and threshold assume
+GOOD = 0.9  # the reliability at which no costlier method is tried
+RELIABLE = 0.4  # the reliability below which a detector only suggests
+WORTH_A_CHANGE = 0.02  # what a later candidate must gain over an earlier one
+PRECISION_WEIGHT = 2.0  # a wrong tag against a missing one
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Turns a model's scores into confidences from 0 to 1, with 0.5 at the threshold."""
+
+    threshold: float
+    spread: float
+
+    def confidence(self, scores: np.ndarray) -> np.ndarray:
+        return _logistic((scores - self.threshold) / self.spread)
+
+
+@dataclass(frozen=True)
+class Choice:
+    method: str
+    candidate: Candidate
+    scale: Scale
+    reliability: float
+
+
+def select(methods: Iterable[Method], lesson: Lesson) -> Choice:
+    """The best candidate, asking the methods in turn until one is good."""
+    best: Choice | None = None
+    for method in methods:
+        for candidate in method.candidates(lesson):
+            choice = Choice(method.name, candidate, scale_of(candidate), reliability_of(candidate))
+            if best is None or choice.reliability > best.reliability + WORTH_A_CHANGE:
+                best = choice
+        if best and best.reliability >= GOOD:
+            break
+    if best is None:
+        raise UserError("No detector can be learnt from these samples in this way.")
+    return best
+
+
+def reliability_of(candidate: Candidate) -> float:
+    """The average precision of the samples left out."""
+    weight = NEGATIVES_PER_POSITIVE * len(candidate.held_out) / max(len(candidate.negatives), 1)
+    return average_precision(candidate.held_out, candidate.negatives, weight)
+
+
+def scale_of(candidate: Candidate) -> Scale:
+    """The threshold with the best F-measure, once the few scores at hand are smoothed into distributions."""
+    positives = candidate.held_out[np.isfinite(candidate.held_out)]
+    negatives = candidate.negatives[np.isfinite(candidate.negatives)]
+    both = np.concatenate([positives, negatives])
+    if not len(positives) or not len(negatives):
+        return Scale(float(np.median(both)) if len(both) else 0.0, 1.0)
+    deviations = np.concatenate([positives - positives.mean(), negatives - negatives.mean()])
+    spread = max(float(deviations.std()) / 2, 1e-6)
+    thresholds = np.linspace(both.min(), both.max(), 200)[:, None]
+    recall = _logistic((positives - thresholds) / spread).sum(1) / len(candidate.held_out)
+    false = _logistic((negatives - thresholds) / (spread / 2)).sum(1) / len(candidate.negatives)
+    measure = recall / (1 + PRECISION_WEIGHT * (recall + NEGATIVES_PER_POSITIVE * false))
+    return Scale(float(thresholds[measure.argmax(), 0]), spread)
+
+
+def _logistic(values: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(values / 2)
