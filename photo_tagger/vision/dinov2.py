@@ -1,0 +1,22 @@
+"""Features from DINOv2 ViT-S/14 (Oquab and others, 2023), with int8 weights."""
+
+import numpy as np
+
+from photo_tagger.models.runtime import open_network
+from photo_tagger.models.store import ModelStore
+
+PATCH = 14
+
+
+class Dinov2:
+    """Runs the first `blocks` of the 12 blocks, at a cost in proportion, and then the final normalisation."""
+
+    def __init__(self, store: ModelStore, blocks: int = 12) -> None:
+        self._network = open_network(store.path("dinov2"))
+        self._blocks = np.array(blocks, np.int64)
+
+    def tokens(self, images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The class tokens (n, 384) and patch tokens (n, h/14, w/14, 384) of uint8 images (n, h, w, 3)."""
+        count, height, width, _ = images.shape
+        (tokens,) = self._network.run(None, {"images": images, "blocks": self._blocks})
+        return tokens[:, 0], tokens[:, 1:].reshape(count, height // PATCH, width // PATCH, -1)
