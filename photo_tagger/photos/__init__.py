@@ -1,1 +1,1 @@
-"""Finding photo files, decoding them upright, and reading their dates and fingerprints."""
+"""Finding picture files and decoding them upright, with their dates and fingerprints."""
