@@ -1,0 +1,69 @@
+"""Cutting a face out upright and at a set size.
+
+Points are complex numbers, x + iy, in pixels from the picture's top left corner. A turn with a change of
+scale is then one multiplication.
+"""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from photo_tagger.vision.jobs import Face
+from photo_tagger.vision.pixels import resize
+
+
+class Frame(NamedTuple):
+    """Where a cut-out lies in its picture: its point p is the picture's `origin + step * p`."""
+
+    origin: complex
+    step: complex
+
+    @classmethod
+    def around(cls, centre: complex, step: complex, side: float) -> "Frame":
+        """The frame of a square cut-out with this side, centred on a point of the picture."""
+        return cls(centre - step * side * (0.5 + 0.5j), step)
+
+    @classmethod
+    def fitting(cls, template: np.ndarray, points: np.ndarray) -> "Frame":
+        """The frame in which the points fall nearest to the template, by least squares."""
+        centred = template - template.mean()
+        step = np.vdot(centred, points) / np.vdot(centred, centred)
+        return cls(complex(points.mean() - step * template.mean()), complex(step))
+
+    def in_picture(self, points: np.ndarray) -> np.ndarray:
+        return self.origin + self.step * points
+
+    def cut(self, pixels: np.ndarray, width: int, height: int) -> np.ndarray:
+        """The cut-out, without aliasing; black where it reaches beyond the picture."""
+        fineness = 2 ** max(int(np.log2(abs(self.step)) + 0.5), 0)
+        step = self.step / fineness
+        first = self.origin + (step - 1) * (0.5 + 0.5j)  # OpenCV counts from the centre of the first pixel
+        matrix = np.array([[step.real, -step.imag, first.real], [step.imag, step.real, first.imag]])
+        size = width * fineness, height * fineness
+        cutout = cv2.warpAffine(pixels, matrix, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+        return resize(cutout, width, height)
+
+
+def in_pixels(fractions: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+    """Points from pairs of x and y in fractions of the picture."""
+    return fractions[..., 0] * pixels.shape[1] + 1j * fractions[..., 1] * pixels.shape[0]
+
+
+def in_fractions(points: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+    return np.stack([points.real / pixels.shape[1], points.imag / pixels.shape[0]], axis=-1)
+
+
+def centre_and_size(face: Face, pixels: np.ndarray) -> tuple[complex, float]:
+    """The centre of the face's box, and the side of a square of the same area."""
+    first, last = in_pixels(np.reshape(face.box, (2, 2)), pixels)
+    return complex(first + last) / 2, max(
+        float(np.sqrt(face.box.area * pixels.shape[0] * pixels.shape[1])), 1
+    )
+
+
+def roll(landmarks: np.ndarray) -> complex:
+    """The turn of a face in the plane of the picture, as a number of length 1. It holds in profile too."""
+    left_eye, right_eye, _, left_corner, right_corner = landmarks
+    down = left_corner + right_corner - left_eye - right_eye
+    return complex(np.exp(1j * np.angle(right_eye - left_eye + down / 2j)))

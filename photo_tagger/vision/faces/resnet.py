@@ -1,0 +1,66 @@
+"""Describing faces with dlib's ResNet (King, 2017), aligned by its 5-point model (Kazemi and Sullivan, 2014).
+
+Departures: the network runs in ONNX Runtime, and a tilted face is set upright before its points are sought.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import dlib
+import numpy as np
+
+from photo_tagger.appearance import Descriptor
+from photo_tagger.models.runtime import open_network
+from photo_tagger.models.store import ModelStore
+from photo_tagger.vision.faces.alignment import Frame, centre_and_size, in_pixels, roll
+from photo_tagger.vision.faces.quality import HOPELESS, promise, sharpness
+from photo_tagger.vision.jobs import Face
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+MAKER = "dlib-resnet-1"
+SIDE = 150
+
+# Where the network expects the corners of the eyes and the base of the nose.
+TEMPLATE = np.array([111.46 + 46.85j, 90.11 + 48.4j, 37.56 + 46.87j, 58.91 + 48.41j, 74.51 + 88.28j])
+
+
+class FaceResnet:
+    def __init__(self, store: ModelStore) -> None:
+        self._store = store
+
+    @cached_property
+    def _network(self) -> "InferenceSession":
+        return open_network(self._store.path("dlib-face"))
+
+    @cached_property
+    def _point_finder(self) -> dlib.shape_predictor:
+        return dlib.shape_predictor(str(self._store.path("dlib-landmarks")))
+
+    def describe(self, pixels: np.ndarray, faces: Sequence[Face]) -> list[Descriptor | None]:
+        return [self._describe(pixels, face) for face in faces]
+
+    def _describe(self, pixels: np.ndarray, face: Face) -> Descriptor | None:
+        quality = promise(face, pixels)
+        if quality < HOPELESS:
+            return None
+        chip = self.chip(pixels, face)
+        quality *= sharpness(chip)
+        if quality < HOPELESS:
+            return None
+        return Descriptor(MAKER, self.embed(chip[None])[0], quality)
+
+    def chip(self, pixels: np.ndarray, face: Face) -> np.ndarray:
+        """The face as the network was trained to see it."""
+        centre, size = centre_and_size(face, pixels)
+        step = roll(in_pixels(face.landmarks, pixels)) * size / 100
+        upright = Frame.around(centre + 5j * step, step, 160)  # dlib's boxes leave out the forehead
+        shape = self._point_finder(upright.cut(pixels, 160, 160), dlib.rectangle(30, 30, 129, 129))
+        points = np.array([complex(point.x + 0.5, point.y + 0.5) for point in shape.parts()])
+        return Frame.fitting(TEMPLATE, upright.in_picture(points)).cut(pixels, SIDE, SIDE)
+
+    def embed(self, chips: np.ndarray) -> np.ndarray:
+        """dlib's own 128 numbers for each chip."""
+        return self._network.run(None, {"faces": chips})[0]

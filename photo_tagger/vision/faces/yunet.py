@@ -1,0 +1,95 @@
+"""Finding faces with YuNet (Wu, Peng and Yu, 2023).
+
+Departures: the network sees the photo twice, because it misses faces of more than about 300 pixels; and each
+doubtful face gets a closer look, upright and tilted, which also finds people who are lying down.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from photo_tagger.geometry import Box
+from photo_tagger.models.runtime import open_network
+from photo_tagger.models.store import ModelStore
+from photo_tagger.vision.faces.alignment import Frame, centre_and_size, in_fractions, in_pixels
+from photo_tagger.vision.faces.overlap import distinct
+from photo_tagger.vision.jobs import Face
+from photo_tagger.vision.pixels import fit
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+STRIDES = (8, 16, 32)
+FINE, COARSE, CLOSE = 640, 160, 128  # the longer side of each view, in pixels
+LARGE = 0.08  # the coarse view speaks only for faces that cover this share of the photo
+POSSIBLE, ACCEPTED, CERTAIN = 0.3, 0.65, 0.85
+TILTS = np.exp(1j * np.radians([-60, 60]))
+MOST_CLOSE_LOOKS = 24  # bounds the cost of a crowd
+
+
+class YuNet:
+    def __init__(self, store: ModelStore) -> None:
+        self._store = store
+
+    @cached_property
+    def _network(self) -> "InferenceSession":
+        return open_network(self._store.path("yunet"))
+
+    def find(self, pixels: np.ndarray) -> list[Face]:
+        fine = fit(pixels, min(FINE, max(*pixels.shape[:2], COARSE)))
+        large = [face for face in self._detect(fit(fine, COARSE)) if face.box.area > LARGE]
+        candidates = distinct(self._detect(fine) + large)
+        faces = [face for face in candidates if face.score >= CERTAIN]
+        doubtful = candidates[len(faces) :]
+        faces += [self._reconsider(pixels, face) for face in doubtful[:MOST_CLOSE_LOOKS]]
+        faces += doubtful[MOST_CLOSE_LOOKS:]
+        return distinct([face for face in faces if face.score >= ACCEPTED])
+
+    def _reconsider(self, pixels: np.ndarray, face: Face) -> Face:
+        """A close look counts as much as the first sight. A tilted one counts only if it is certain."""
+        upright = self._look_closely(pixels, face, 1)
+        if upright.score < CERTAIN:
+            tilted = max((self._look_closely(pixels, face, tilt) for tilt in TILTS), key=lambda f: f.score)
+            if tilted.score >= CERTAIN:
+                return tilted
+        return replace(upright, score=(face.score + upright.score) / 2)
+
+    def _look_closely(self, pixels: np.ndarray, face: Face, tilt: complex) -> Face:
+        """The face as seen in a cut-out around it; with a score of 0 if it is not seen there."""
+        centre, size = centre_and_size(face, pixels)
+        frame = Frame.around(centre, tilt * size * 2.25 / CLOSE, CLOSE)
+        view = frame.cut(pixels, CLOSE, CLOSE)
+        for seen in distinct(self._detect(view)):
+            middle = frame.in_picture(np.array(centre_and_size(seen, view)[0]))
+            reach = (seen.box.width + 1j * seen.box.height) * CLOSE * abs(frame.step) / 2
+            if tilt != 1:
+                reach = max(reach.real, reach.imag) * (0.9 + 0.9j)
+            box = _box(in_fractions(np.array([middle - reach, middle + reach]), pixels))
+            if box.iou(face.box) > 0.3:
+                landmarks = frame.in_picture(in_pixels(seen.landmarks, view))
+                return Face(box, seen.score, in_fractions(landmarks, pixels))
+        return replace(face, score=0.0)
+
+    def _detect(self, view: np.ndarray) -> list[Face]:
+        """Every cell of the network's three grids that may hold a face."""
+        height, width = view.shape[:2]
+        padded = np.zeros((1, 3, height + -height % 32, width + -width % 32), np.float32)
+        padded[0, :, :height, :width] = view.transpose(2, 0, 1)[::-1]  # the network takes BGR
+        outputs = [output[0] for output in self._network.run(None, {"input": padded})]
+        faces = []
+        for level, stride in enumerate(STRIDES):
+            classes, objects, boxes, landmarks = outputs[level :: len(STRIDES)]
+            scores = np.sqrt(classes * objects).ravel()
+            scale = np.array([stride / width, stride / height])
+            for cell in np.flatnonzero(scores >= POSSIBLE):
+                corner = np.array(divmod(cell, padded.shape[3] // stride)[::-1])
+                middle, reach = corner + boxes[cell, :2], np.exp(boxes[cell, 2:]) / 2
+                box = _box(np.array([middle - reach, middle + reach]) * scale)
+                faces.append(Face(box, float(scores[cell]), (corner + landmarks[cell].reshape(5, 2)) * scale))
+        return faces
+
+
+def _box(corners: np.ndarray) -> Box:
+    return Box(*corners.ravel().tolist()).clipped()
