@@ -1,0 +1,94 @@
+"""From a photo's pixels to the people and animals in it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from photo_tagger.appearance import PERSON, Appearance, Descriptor
+from photo_tagger.geometry import Box
+from photo_tagger.models.store import ModelStore
+from photo_tagger.vision.engine import Engine
+from photo_tagger.vision.figures.estimate import body_from_face
+from photo_tagger.vision.implementations import Implementations
+from photo_tagger.vision.jobs import Face, Figure
+from photo_tagger.vision.pairing import pair
+from photo_tagger.vision.pixels import cut
+
+SURELY_HUMAN = 0.9  # a face finder's score that no animal's face reaches
+
+
+class Analyser:
+    def __init__(self, engine: Engine, store: ModelStore) -> None:
+        self._jobs = Implementations(engine, store)
+
+    def analyse(self, pixels: np.ndarray) -> list[Appearance]:
+        """Everyone in an upright RGB picture, described."""
+        faces = self._jobs.face_finder.find(pixels)
+        figures = [figure for finder in self._jobs.figure_finders for figure in finder.find(pixels, faces)]
+        people = [figure.box for figure in figures if figure.kind == PERSON]
+        animals = [figure for figure in figures if figure.kind != PERSON]
+        faces = [face for face in faces if not _is_an_animals(face, animals, people)]
+        paired = pair([face.box for face in faces], people)
+
+        found = []
+        for index, descriptor in enumerate(self._describe_faces(pixels, faces)):
+            face = faces[index].box
+            body = people[paired[index]] if index in paired else _guess_body(pixels, face)
+            found.append(Appearance(PERSON, face, body, descriptor))
+        found += [Appearance(PERSON, body=box) for i, box in enumerate(people) if i not in paired.values()]
+        found += [Appearance(animal.kind, body=animal.box) for animal in animals]
+        return self._describe_bodies(pixels, found)
+
+    def describe_box(self, pixels: np.ndarray, kind: str, face: Box | None, body: Box | None) -> Appearance:
+        """The appearance at boxes that a user drew. It has a face descriptor only where a face really is."""
+        if kind != PERSON:
+            return self._describe_bodies(pixels, [Appearance(kind, face, body or face)])[0]
+        seen = self._face_at(pixels, face, body)
+        descriptor = self._describe_faces(pixels, [seen])[0] if seen else None
+        face = face or (seen.box if seen else None)
+        if face and not body:
+            body = _guess_body(pixels, seen.box if seen else face)
+        return self._describe_bodies(pixels, [Appearance(kind, face, body, descriptor)])[0]
+
+    def _face_at(self, pixels: np.ndarray, face: Box | None, body: Box | None) -> Face | None:
+        """Look closely around the box, since a search of the whole photo has already missed it."""
+        if face:
+            near = self._faces_in(pixels, face.part(-0.75, -0.75, 1.75, 1.75).clipped())
+            near = [seen for seen in near if seen.box.share_in(face) > 0.5 or seen.box.iou(face) > 0.3]
+            return max(near, key=lambda seen: seen.box.iou(face), default=None)
+        if body:
+            near = self._faces_in(pixels, body.part(-0.25, -0.25, 1.25, 1.1).clipped())
+            return next((near[index] for index in pair([seen.box for seen in near], [body])), None)
+        return None
+
+    def _faces_in(self, pixels: np.ndarray, region: Box) -> list[Face]:
+        corner, size = (region.left, region.top), (region.width, region.height)
+        return [
+            replace(face, box=region.part(*face.box), landmarks=face.landmarks * size + corner)
+            for face in self._jobs.face_finder.find(np.ascontiguousarray(cut(pixels, region)))
+        ]
+
+    def _describe_faces(self, pixels: np.ndarray, faces: Sequence[Face]) -> list[Descriptor | None]:
+        return self._jobs.face_describer.describe(pixels, faces) if faces else []
+
+    def _describe_bodies(self, pixels: np.ndarray, found: list[Appearance]) -> list[Appearance]:
+        """Each describer sees everyone, to know who hides whom, and speaks for its own kinds."""
+        kinds = {appearance.kind for appearance in found if appearance.body}
+        nothing: list[Descriptor | None] = [None] * len(found)
+        clothes = self._jobs.clothes_describer.describe(pixels, found) if PERSON in kinds else nothing
+        coats = self._jobs.coat_describer.describe(pixels, found) if kinds - {PERSON} else nothing
+        return [
+            replace(appearance, body_descriptor=worn if appearance.kind == PERSON else coat)
+            for appearance, worn, coat in zip(found, clothes, coats, strict=True)
+        ]
+
+
+def _guess_body(pixels: np.ndarray, face: Box) -> Box:
+    return body_from_face(face, aspect=pixels.shape[1] / pixels.shape[0])
+
+
+def _is_an_animals(face: Face, animals: Sequence[Figure], people: Sequence[Box]) -> bool:
+    """Face finders fire on dogs and cats too. Such a face lies within the animal, and heads no person."""
+    within = any(face.box.share_in(animal.box) > 0.7 for animal in animals)
+    return within and face.score < SURELY_HUMAN and not pair([face.box], people)

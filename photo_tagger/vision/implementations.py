@@ -1,0 +1,58 @@
+"""An engine's implementations, each imported and loaded when a photo first needs it."""
+
+from functools import cached_property
+
+from photo_tagger.models.store import ModelStore
+from photo_tagger.vision.engine import Engine
+from photo_tagger.vision.jobs import BodyDescriber, FaceDescriber, FaceFinder, FigureFinder
+
+
+class Implementations:
+    def __init__(self, engine: Engine, store: ModelStore) -> None:
+        self._engine, self._store = engine, store
+
+    @cached_property
+    def face_finder(self) -> FaceFinder:
+        if self._engine.face_finder == "yunet":
+            from photo_tagger.vision.faces.yunet import YuNet
+
+            return YuNet(self._store)
+        from photo_tagger.vision.faces.components import ComponentFaces
+
+        return ComponentFaces()
+
+    @cached_property
+    def face_describer(self) -> FaceDescriber:
+        if self._engine.face_describer == "resnet":
+            from photo_tagger.vision.faces.resnet import FaceResnet
+
+            return FaceResnet(self._store)
+        from photo_tagger.vision.faces.patches import ComponentDescriptor
+
+        return ComponentDescriptor()
+
+    @cached_property
+    def figure_finders(self) -> list[FigureFinder]:
+        if self._engine.figure_finder == "detr":
+            from photo_tagger.vision.figures.detr import DetrFigures
+
+            return [DetrFigures(self._store)]
+        from photo_tagger.vision.figures.edgelets import EdgeletFigures
+
+        return [EdgeletFigures()]
+
+    @cached_property
+    def clothes_describer(self) -> BodyDescriber:
+        if self._engine.body_describer == "dinov2":
+            from photo_tagger.vision.looks.bands import Bands
+
+            return Bands(self._store)
+        from photo_tagger.vision.looks.clothes import Clothes
+
+        return Clothes()
+
+    @cached_property
+    def coat_describer(self) -> BodyDescriber:
+        from photo_tagger.vision.looks.coat import Coat, CoatColours
+
+        return Coat(self._store) if self._engine.body_describer == "dinov2" else CoatColours()

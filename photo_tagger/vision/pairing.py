@@ -1,0 +1,45 @@
+"""Which face belongs to which figure (Dohnal and Matecny, 2014).
+
+Their rule admits a pair when face and the figure's top third overlap by a tenth of the smaller. Departures: a
+face that lies inside a half-length or reclining figure is admitted too; and an assignment that prefers faces
+at the top and middle of a figure settles the ties, one to one.
+"""
+
+from collections.abc import Sequence
+from math import inf
+
+import numpy as np
+
+from photo_tagger.geometry import Box
+
+LEAST_OVERLAP = 0.10
+LEAST_INSIDE = 0.5  # of the face, within the figure
+TALLEST = 16  # heights of the face; a taller figure is someone nearer to the camera
+UNPAIRED = 3.0  # the misfit at which a face is better left alone
+
+
+def pair(faces: Sequence[Box], figures: Sequence[Box]) -> dict[int, int]:
+    """The index of each paired face's figure, by the index of the face."""
+    misfits = np.array([[_misfit(face, figure) for figure in figures] for face in faces])
+    if not misfits.size:
+        return {}
+    misfits = np.minimum(misfits, UNPAIRED)
+    return {face: figure for face, figure in _assign(misfits) if misfits[face, figure] < UNPAIRED}
+
+
+def _assign(costs: np.ndarray) -> list[tuple[int, int]]:
+    from scipy.optimize import linear_sum_assignment
+
+    rows, columns = linear_sum_assignment(costs)
+    return list(zip(rows.tolist(), columns.tolist(), strict=True))
+
+
+def _misfit(face: Box, figure: Box) -> float:
+    """0 for a face just under the top of the figure, in its middle; infinite where the rule forbids it."""
+    inside, top_third = face.share_in(figure), figure.part(0, 0, 1, 1 / 3)
+    if inside < LEAST_INSIDE or figure.height > TALLEST * face.height:
+        return inf
+    at_top = max(face.share_in(top_third), top_third.share_in(face)) >= LEAST_OVERLAP
+    drop = abs((face.top - figure.top) / face.height - 0.25)
+    sideways = abs((face.left + face.right) - (figure.left + figure.right)) / 2 / figure.width
+    return min(drop, 2.0) + 1.5 * sideways + 2 * (1 - inside) + (0 if at_top else 0.3)
