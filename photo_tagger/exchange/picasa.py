@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from photo_tagger.exchange.tag import Tag, name_key, usable
+from photo_tagger.exchange.tag import Tag, usable
 from photo_tagger.geometry import Box
+from photo_tagger.names import key_of
 from photo_tagger.photos.sidecars import read_sidecar
 from photo_tagger.photos.xmp import parse_xml
 
@@ -19,7 +20,7 @@ _NOBODY = ("", "f" * 16)
 
 def picasa_tags(name: str, ini: Path, contact_files: Sequence[Path]) -> list[Tag]:
     """The named faces of the file with this name. The first contact file to know a contact names it."""
-    faces = parse_faces(parse_ini(read_sidecar(ini)).get(name_key(name), {}).get("faces", ""))
+    faces = parse_faces(parse_ini(read_sidecar(ini)).get(key_of(name), {}).get("faces", ""))
     books = [parse_contacts(read_sidecar(path)) for path in contact_files] if faces else []
     return [
         Tag(next((book[contact] for book in books if contact in book), ""), box=box) for box, contact in faces
@@ -33,7 +34,7 @@ def parse_ini(data: bytes) -> Sections:
     section = ""
     for line in map(str.strip, data.decode("utf-8-sig", "replace").splitlines()):
         if line.startswith("[") and line.endswith("]"):
-            section = name_key(line[1:-1])
+            section = key_of(line[1:-1])
         elif "=" in line:
             key, _, value = line.partition("=")
             sections[section][key.strip().lower()] = value.strip()

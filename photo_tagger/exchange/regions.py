@@ -5,20 +5,21 @@ Boxes are returned as written, in the frame of the stored pixels.
 
 from xml.etree.ElementTree import Element
 
-from photo_tagger.exchange.tag import Tag, name_key, usable
+from photo_tagger.exchange.tag import Tag, digest, usable
 from photo_tagger.geometry import Box
 from photo_tagger.photos import xmp
 
 MWG_REGIONS = ("mwg-rs:Regions", "mwg-rs:RegionList")
 MICROSOFT_REGIONS = ("MP:RegionInfo", "MPRI:Regions")
+IPTC_REGIONS = "Iptc4xmpExt:ImageRegion"
+KEYWORDS = "dc:subject"
 PERSON_IN_IMAGE = "Iptc4xmpExt:PersonInImage"
 
-# Our own lists of names: those we wrote, those among them that are guesses or pets, and those that the user
-# took off the photo, which its own metadata or another sidecar may still hold.
-WRITTEN = "PhotoTagger:Written"
-AUTOMATIC = "PhotoTagger:Automatic"
+# Our own fields, for what the standard ones cannot say.
+AUTOMATIC = "PhotoTagger:Automatic"  # the names that are guesses
 PETS = "PhotoTagger:Pets"
-REMOVED = "PhotoTagger:Removed"
+BODIES = "PhotoTagger:Bodies"  # where those without a face are, in entries like Microsoft's
+REMOVED = "PhotoTagger:Removed"  # digests of names that the file itself or another sidecar may still hold
 
 
 def names(structure: Element, field: str) -> list[str]:
@@ -27,8 +28,8 @@ def names(structure: Element, field: str) -> list[str]:
     return [name for name in found if name]
 
 
-def name_keys(packet: Element, field: str) -> set[str]:
-    return {name_key(name) for name in names(packet, field)}
+def digests(packet: Element, field: str) -> set[str]:
+    return {digest(name) for name in names(packet, field)}
 
 
 def is_face_or_pet(region: Element) -> bool:
@@ -67,10 +68,10 @@ def mwg_box(region: Element, packet: Element, aspect: float = 1.0) -> Box | None
     return usable(Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2))
 
 
-def microsoft_tags(packet: Element) -> list[Tag]:
+def microsoft_tags(packet: Element, path: tuple[str, ...] = MICROSOFT_REGIONS) -> list[Tag]:
     return [
         Tag(xmp.text(region, "MPReg:PersonDisplayName"), box=microsoft_box(region))
-        for region in xmp.items(packet, *MICROSOFT_REGIONS)
+        for region in xmp.items(packet, *path)
     ]
 
 
@@ -84,7 +85,7 @@ def microsoft_box(region: Element) -> Box | None:
 
 def boxless_tags(packet: Element) -> list[Tag]:
     """PersonInImage, of the photo and of IPTC's regions, and our own pets, which it cannot hold."""
-    structures = [packet, *xmp.items(packet, "Iptc4xmpExt:ImageRegion")]
+    structures = [packet, *xmp.items(packet, IPTC_REGIONS)]
     people = [Tag(name) for structure in structures for name in names(structure, PERSON_IN_IMAGE)]
     return people + [Tag(name, pet=True) for name in names(packet, PETS)]
 

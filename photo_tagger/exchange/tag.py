@@ -1,31 +1,25 @@
 """A name on a photo, as it passes between programs."""
 
+import hashlib
 import math
-import re
-import unicodedata
 from typing import NamedTuple
 
 from photo_tagger.geometry import Box
-
-_NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+from photo_tagger.names import key_of
 
 
 class Tag(NamedTuple):
     name: str
     pet: bool = False
-    box: Box | None = None  # upright
+    box: Box | None = None  # upright; a face, though other programs' pets may be whole animals
     other_frames: tuple[Box, ...] = ()  # where the box would be if its writer had mixed up the frames
+    body: Box | None = None  # of someone seen without a face
     automatic: bool = False  # our own guess, which no user has confirmed
 
 
-def clean_name(name: str) -> str:
-    """The name on one line, in composed form, without what XML cannot hold."""
-    return " ".join(_NOT_TEXT.sub(" ", unicodedata.normalize("NFC", name)).split())
-
-
-def name_key(name: str) -> str:
-    """The same for every spelling of one name."""
-    return clean_name(name).casefold()
+def digest(name: str) -> str:
+    """Stands for a name where it must be recognised but should not be kept, as when it was removed."""
+    return hashlib.sha256(key_of(name).encode()).hexdigest()[:16]
 
 
 def usable(box: Box) -> Box | None:

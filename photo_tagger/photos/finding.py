@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from photo_tagger.photos.formats import PICTURES, VIDEOS, split_name
-from photo_tagger.photos.sidecars import Sidecars
+from photo_tagger.photos.sidecars import PICASA_INIS, SIDECARS, Sidecars
 
 _SYSTEM_FOLDERS = frozenset(
     {
@@ -63,11 +63,20 @@ def find_photos(folder: Path, skip: Collection[Path] = ()) -> Iterator[PhotoFile
             continue
         yield from _photos_among(entries, Path(current))
         for entry in reversed(entries):
-            if _is_folder(entry) and not is_passed_over(entry.path):
+            if _is_folder(entry) and not _is_passed_over(entry.path):
                 (waiting.appendleft if entry.is_symlink() else waiting.append)(entry.path)
 
 
-def is_passed_over(folder: str) -> bool:
+def could_matter(path: Path, root: Path, is_folder: bool) -> bool:
+    """Whether a change to this path under a root could change what is found there."""
+    folders = [folder for folder in (path, *path.parents) if root in folder.parents]
+    if any(_is_passed_over(str(folder)) for folder in folders[0 if is_folder else 1 :]):
+        return False
+    readable = not path.name.startswith(".") and split_name(path.name)[1] in PICTURES | SIDECARS
+    return is_folder or readable or path.name.lower() in PICASA_INIS
+
+
+def _is_passed_over(folder: str) -> bool:
     """Whether this is a hidden, system or thumbnail folder."""
     path = folder.replace(os.sep, "/").lower()
     name = path.rpartition("/")[2]

@@ -51,13 +51,10 @@ def read_photo(path: Path | str, size: int) -> Photo:
     path = Path(path)
     decoded = _decode_any(_contents(path), size, named_raw=split_name(path.name)[1] in RAW)
     sidecars = sidecars_in(path.parent)
-    paths = sidecars.xmp(path.name)
-    packets = _parsed(map(read_sidecar, paths))
-    # A sidecar shared with a RAW twin tells how to turn the RAW file, whose JPEG may be upright already.
-    own = packets
-    if sidecars.raw_twin(path.name):
-        own = _parsed(read_sidecar(each) for each in paths if each.stem.lower() == path.name.lower())
-    asked = next(filter(None, (parse_orientation(xmp.text(each, "tiff:Orientation")) for each in own)), None)
+    packets = _parsed(map(read_sidecar, sidecars.xmp(path.name)))
+    # Not a shared sidecar: that tells how to turn a RAW file, whose JPEG may be upright already.
+    own = xmp.parse_xmp(read_sidecar(sidecars.own_xmp(path.name)))
+    asked = None if own is None else parse_orientation(xmp.text(own, "tiff:Orientation"))
     orientation = asked if asked and not decoded.orientation_is_final else decoded.orientation
     return _photo(decoded, orientation, packets, read_sidecar(sidecars.takeout(path.name)), path.name)
 

@@ -3,15 +3,17 @@
 import os
 import re
 import time
+from collections import Counter
 from collections.abc import Collection
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from platformdirs import user_data_path
 
-from photo_tagger.photos.formats import DEVELOPED, RAW, split_name
+from photo_tagger.photos.formats import DEVELOPED, PICTURES, RAW, split_name
 
 MOST_SIDECAR_BYTES = 32_000_000
+SIDECARS = frozenset({"xmp", "json", "xml"})
 PICASA_INIS = (".picasa.ini", "picasa.ini", "Picasa.ini")
 PICASA_CONTACTS = ("contacts.xml", "contacts/contacts.xml")
 
@@ -34,6 +36,7 @@ class Sidecars:
         self._json: dict[str, str] = {}
         self._raw: dict[str, str] = {}
         self._ini: list[str] = []
+        self._names = names
         for name in sorted(names):
             stem, extension = split_name(name)
             if extension == "xmp":
@@ -56,6 +59,20 @@ class Sidecars:
             return []
         keys = (key.lower() for key in (name, split_name(name)[0], self.raw_twin(name)) if key)
         return [self.folder / self._xmp[key] for key in keys if key in self._xmp]
+
+    def own_xmp(self, name: str) -> Path | None:
+        """The sidecar that is this file's alone. A shared `photo.xmp` is the RAW file's, or else nobody's."""
+        stem, extension = split_name(name.lower())
+        if name.lower() in self._xmp:
+            return self.folder / self._xmp[name.lower()]
+        if stem in self._xmp and (extension in RAW or self._pictures_by_stem[stem] == 1):
+            return self.folder / self._xmp[stem]
+        return None
+
+    @cached_property
+    def _pictures_by_stem(self) -> Counter[str]:
+        parts = (split_name(name.lower()) for name in self._names)
+        return Counter(stem for stem, extension in parts if extension in PICTURES)
 
     def takeout(self, name: str) -> Path | None:
         """`a(1)-edited.jpg` is described by `a.jpg.supplemental-metadata(1).json`, cut short anywhere."""

@@ -4,6 +4,7 @@ A *structure* is an element whose fields may be attributes or children, its own 
 `rdf:Description` inside it. The `rdf:RDF` element is the outermost structure.
 """
 
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError
 
@@ -14,6 +15,7 @@ NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "dc": "http://purl.org/dc/elements/1.1/",
     "xmp": "http://ns.adobe.com/xap/1.0/",
+    "xmpNote": "http://ns.adobe.com/xmp/note/",
     "exif": "http://ns.adobe.com/exif/1.0/",
     "tiff": "http://ns.adobe.com/tiff/1.0/",
     "photoshop": "http://ns.adobe.com/photoshop/1.0/",
@@ -36,12 +38,15 @@ def qualified(name: str) -> str:
     return f"{{{NAMESPACES[prefix]}}}{local}"
 
 
+def without_padding(data: bytes) -> bytes:
+    is_utf16 = data.startswith((BOM_UTF16_BE, BOM_UTF16_LE))
+    return data if is_utf16 else data.strip(b"\0 \t\r\n")
+
+
 def parse_xml(data: bytes) -> Element | None:
     """The root element, or None if the data is not well-formed XML or declares entities."""
-    if not data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        data = data.strip(b"\0 \t\r\n")  # embedded packets are padded
     try:
-        return fromstring(data)
+        return fromstring(without_padding(data))
     except (ParseError, ValueError, LookupError):
         return None
 

@@ -1,0 +1,33 @@
+"""Keeping a photo's names when another program rotates or edits it."""
+
+from photo_tagger.catalog import adopting, exchanged, photos
+from photo_tagger.catalog.database import Connection
+from photo_tagger.catalog.edits import Edit
+
+
+def carry_over(db: Connection, old_photo_id: int, new_photo_id: int) -> None:
+    """Copy the decisions about the picture that a file held to the one that it holds now, if it is an edit.
+
+    The old photo keeps its own, for its other copies and for the day that the edit is undone.
+    """
+    said = adopting.decisions_in(db, old_photo_id)
+    old, new = photos.thumbnail(db, old_photo_id), photos.thumbnail(db, new_photo_id)
+    if not (said and old and new):
+        return
+    from photo_tagger.photos.previews import THUMBNAIL_SIZE  # these are slow to import, and seldom needed
+    from photo_tagger.photos.reading import read_bytes
+    from photo_tagger.photos.retouching import Retouch
+
+    retouch = Retouch(read_bytes(old, THUMBNAIL_SIZE).pixels, read_bytes(new, THUMBNAIL_SIZE).pixels)
+    if not retouch.is_same_picture:
+        return
+    edit, present = Edit(db), adopting.decisions_in(db, new_photo_id)
+    copies: dict[int | None, int] = {}
+    for decision in said:
+        moved = {part: decision[part] and retouch.moved(decision[part]) for part in ("face", "body")}
+        if adopting.has_box(moved) == adopting.has_box(decision):
+            copy = dict(decision) | moved | {"photo_id": new_photo_id}
+            copies[decision["id"]] = adopting.adopt(edit, copy, present)
+    names = exchanged.in_photo(db, old_photo_id)
+    exchanged.record(db, new_photo_id, [(digest, copies.get(made)) for digest, made in names.items()])
+    edit.finish()
