@@ -7,6 +7,17 @@ from typing import Literal, NamedTuple
 from photo_tagger.geometry import Box
 
 Status = Literal["confirmed", "automatic", "suggested", "unnamed", "ignored"]
+Stage = Literal[
+    "finding",
+    "fetching",
+    "reading",
+    "analysing",
+    "describing",
+    "grouping",
+    "searching",
+    "copying",
+    "exporting",
+]
 
 
 class Tile(NamedTuple):
@@ -77,6 +88,12 @@ class PhotoDetails(NamedTuple):
     tags: list[Tag]
 
 
+class Company(NamedTuple):
+    card: int
+    name: str | None
+    photos: int
+
+
 class Question(NamedTuple):
     """Is this crop that subject? The answer settles its whole group."""
 
@@ -117,7 +134,7 @@ class Outcome(NamedTuple):
 class Progress(NamedTuple):
     """One step of a long job. A notice is a sentence that the user should see."""
 
-    stage: Literal["finding", "fetching", "reading", "analysing", "describing", "grouping", "searching"]
+    stage: Stage
     done: int = 0
     total: int = 0  # 0 while unknown; bytes when fetching, else photos
     detail: str = ""

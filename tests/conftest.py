@@ -34,3 +34,12 @@ def models():
     if store.missing():
         pytest.skip("some models are missing: see `photo-tagger models`")
     return store
+
+
+@pytest.fixture
+def library(tmp_path):
+    """An empty library."""
+    from photo_tagger.library import Library
+
+    with Library(tmp_path / "library") as opened:
+        yield opened

@@ -40,6 +40,18 @@ def best_fit(face: Box | None, body: Box | None, appearances: Iterable[Row]) -> 
     return best if best and fit(face, body, best) else None
 
 
+def at_box(box: Box, appearances: Sequence[Row]) -> Row | None:
+    """The appearance that the user means by one box, which may be round a face or a body."""
+
+    def overlap(appearance: Row) -> float:
+        face, body = (appearance[f"drawn_{part}"] or appearance[part] for part in ("face", "body"))
+        on_face, on_body = box.iou(face) if face else 0, box.iou(body) if body else 0
+        return max(on_face * (on_face >= SAME_FACE), on_body * (on_body >= SAME_BODY))
+
+    best = max(appearances, key=overlap, default=None)
+    return best if best and overlap(best) else best_fit(box, None, appearances)
+
+
 def settle(db: Connection, photo_id: int) -> None:
     """Attach every decision, adding an appearance where none was detected, and set the statuses."""
     decisions = db.execute("SELECT * FROM decisions WHERE photo_id = ? ORDER BY id", (photo_id,)).fetchall()

@@ -1,11 +1,13 @@
 """Changes to the precious tables, recorded row by row so that they can be undone."""
 
+import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from photo_tagger.catalog import attaching
 from photo_tagger.catalog.database import AMONG, Connection, listed
+from photo_tagger.errors import UserError
 
 Values = dict[str, Any]
 
@@ -104,6 +106,16 @@ class Edit:
     def _row(self, table: str, rowid: int) -> Values | None:
         row = self.db.execute(f"SELECT * FROM {table} WHERE rowid = ?", (rowid,)).fetchone()
         return row and dict(row)
+
+
+def replay(db: Connection, changes: Iterable[Change]) -> None:
+    edit = Edit(db)
+    try:
+        for change in changes:
+            edit.apply(change)
+    except sqlite3.IntegrityError as error:
+        raise UserError("That step cannot be reversed, as the library has changed since.") from error
+    edit.finish()
 
 
 def insert(db: Connection, table: str, values: Values) -> int:

@@ -1,1 +1,9 @@
-"""The use cases."""
+"""The use cases: the one door for both front ends.
+
+Every call blocks and may come from any thread. Long jobs are generators of `Progress`: stop asking for the
+next step to pause one, and close it to stop it.
+"""
+
+from photo_tagger.library.library import Library, default_folder
+
+__all__ = ["Library", "default_folder"]

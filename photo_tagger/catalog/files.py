@@ -1,0 +1,144 @@
+"""Folders, the files in them, and the files that could not be read."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from photo_tagger.catalog import attaching
+from photo_tagger.catalog.database import AMONG, Connection, column, listed, value
+from photo_tagger.records import Folder, Problem
+
+UNDER = "path >= ? AND path < ?"  # takes `span(folder)`
+
+
+def as_path(stored: bytes) -> Path:
+    return Path(os.fsdecode(stored))
+
+
+def span(folder: Path) -> tuple[bytes, bytes]:
+    """The range of the stored paths that lie under a folder."""
+    stem, separator = os.fsencode(folder).rstrip(os.fsencode(os.sep)), ord(os.sep)
+    return stem + bytes([separator]), stem + bytes([separator + 1])
+
+
+def roots(db: Connection) -> list[Path]:
+    return [as_path(path) for path in column(db, "SELECT path FROM folders")]
+
+
+def add_folder(db: Connection, folder: Path) -> None:
+    """Add a folder, unless it is inside one already added. It takes the place of any inside it."""
+    if not is_wanted(db, str(folder)):
+        db.execute(f"DELETE FROM folders WHERE {UNDER}", span(folder))
+        db.execute("INSERT INTO folders (path) VALUES (?)", (os.fsencode(folder),))
+
+
+def set_online(db: Connection, folder: Path, online: bool) -> None:
+    db.execute("UPDATE folders SET online = ? WHERE path = ?", (online, os.fsencode(folder)))
+
+
+def folders(db: Connection) -> list[Folder]:
+    count = f"SELECT count(DISTINCT photo_id) FROM files WHERE {UNDER} AND missing = ?"
+    return [
+        Folder(path, bool(online), value(db, count, *span(path), 0), value(db, count, *span(path), 1))
+        for stored, online in db.execute("SELECT path, online FROM folders").fetchall()
+        for path in [as_path(stored)]
+    ]
+
+
+def directories(db: Connection) -> dict[Path, int]:
+    """How many photos lie directly in each directory."""
+    rows = db.execute("SELECT directory, count(*) FROM photos WHERE shown GROUP BY directory")
+    return {as_path(directory): count for directory, count in rows}
+
+
+def stamps(db: Connection, folder: Path) -> dict[str, str | None]:
+    """Each path already dealt with under a folder, and its stamp then."""
+    rows = db.execute(
+        f"""SELECT path, stamp FROM files WHERE {UNDER} AND NOT missing
+        UNION ALL SELECT path, stamp FROM problems WHERE {UNDER}""",
+        span(folder) * 2,
+    )
+    return {os.fsdecode(path): stamp for path, stamp in rows}
+
+
+def stamp_of(db: Connection, path: str) -> str | None:
+    sql = "SELECT stamp FROM problems WHERE path = ?1 UNION ALL SELECT stamp FROM files WHERE path = ?1 AND NOT missing"
+    return value(db, sql, os.fsencode(path))
+
+
+def is_wanted(db: Connection, path: str) -> bool:
+    return any(Path(path).is_relative_to(root) for root in roots(db))
+
+
+def photo_at(db: Connection, path: str | Path) -> int | None:
+    return value(db, "SELECT photo_id FROM files WHERE path = ?", os.fsencode(path))
+
+
+def paths_of(db: Connection, photo_id: int) -> list[Path]:
+    """The photo's files, the best to read first."""
+    sql = "SELECT path FROM files WHERE photo_id = ? AND NOT missing ORDER BY raw_twin, path"
+    return [as_path(path) for path in column(db, sql, photo_id)]
+
+
+def put_file(db: Connection, path: str, stamp: str, photo_id: int, raw_twin: bool = False) -> None:
+    """Record a file. Missing files of the same photo are dropped: this is where they went."""
+    db.execute(
+        """INSERT INTO files VALUES (?, ?, ?, 0, ?) ON CONFLICT DO UPDATE
+        SET photo_id = excluded.photo_id, stamp = excluded.stamp, missing = 0, raw_twin = excluded.raw_twin""",
+        (os.fsencode(path), photo_id, stamp, raw_twin),
+    )
+    db.execute("DELETE FROM files WHERE photo_id = ? AND missing", (photo_id,))
+    db.execute("DELETE FROM problems WHERE path = ?", (os.fsencode(path),))
+
+
+def mark_missing(db: Connection, paths: Iterable[str]) -> None:
+    stored = [(os.fsencode(path),) for path in paths]
+    db.executemany("UPDATE files SET missing = 1 WHERE path = ?", stored)
+    db.executemany("DELETE FROM problems WHERE path = ?", stored)
+
+
+def put_problem(
+    db: Connection, path: str, reason: str, stamp: str | None = None, video: bool = False
+) -> None:
+    db.execute(
+        "INSERT OR REPLACE INTO problems VALUES (?, ?, ?, ?)", (os.fsencode(path), reason, stamp, video)
+    )
+
+
+def retry_problems(db: Connection) -> None:
+    db.execute("UPDATE problems SET stamp = NULL")
+
+
+def problems(db: Connection) -> list[Problem]:
+    rows = db.execute("SELECT path, reason, video FROM problems")
+    return [Problem(as_path(path), reason, bool(video)) for path, reason, video in rows]
+
+
+def remove_folder(db: Connection, folder: Path) -> None:
+    db.execute("DELETE FROM folders WHERE path = ?", (os.fsencode(folder),))
+    db.execute(f"DELETE FROM problems WHERE {UNDER}", span(folder))
+    db.execute(f"DELETE FROM files WHERE {UNDER}", span(folder))
+    drop_fileless_photos(db)
+
+
+def purge_missing(db: Connection) -> int:
+    purged = db.execute("DELETE FROM files WHERE missing").rowcount
+    drop_fileless_photos(db)
+    return purged
+
+
+def drop_fileless_photos(db: Connection, among: list[int] | None = None) -> None:
+    """Drop all that was computed from photos with no file left. Their decisions wait for them to return."""
+    photo_ids = column(
+        db,
+        f"""SELECT id FROM photos WHERE id {AMONG} AND directory IS NOT NULL
+        AND NOT EXISTS (SELECT 1 FROM files WHERE photo_id = id) AND id NOT IN (SELECT photo_id FROM samples)""",
+        listed(among or column(db, "SELECT id FROM photos WHERE NOT shown")),
+    )
+    for table in ("appearances", "thumbnails", "finds"):
+        db.execute(f"DELETE FROM {table} WHERE photo_id {AMONG}", (listed(photo_ids),))
+    db.execute(
+        f"UPDATE photos SET engine = NULL, directory = NULL, event_id = NULL WHERE id {AMONG}",
+        (listed(photo_ids),),
+    )
+    attaching.note(db, "analysis", photo_ids)

@@ -1,0 +1,79 @@
+"""The table of commands."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from photo_tagger.cli import library, people
+from photo_tagger.cli.common import LibraryFolder
+from photo_tagger.errors import UserError
+
+
+def open_window(
+    folder: Annotated[Path | None, typer.Argument(help="A folder of photos to add.")] = None,
+    library: LibraryFolder = None,
+) -> None:
+    """Open the window. This is what happens when no command is given."""
+    if folder and not folder.is_dir():
+        raise UserError(f"{folder} is neither a folder nor a command; see photo-tagger --help.")
+    from photo_tagger.cli.window import run_window
+
+    raise typer.Exit(run_window(library, folder))
+
+
+COMMANDS = {
+    "open": open_window,
+    "scan": library.scan,
+    "tag": people.tag,
+    "untag": people.untag,
+    "find": people.find,
+    "people": people.people,
+    "rename": people.rename,
+    "forget": people.forget,
+    "folders": library.folders,
+    "problems": library.problems,
+    "models": library.models,
+}
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("photo-tagger"))
+        raise typer.Exit
+
+
+def _overview(
+    _version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    """Tag the people and pets in your photos, even with their faces turned away.
+
+    `photo-tagger FOLDER` opens the window on a folder. Every command takes --library DIR.
+    """
+
+
+def run(words: list[str]) -> None:
+    app = typer.Typer(
+        callback=_overview,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, command in COMMANDS.items():
+        app.command(name)(command)
+    app(_command_first(words), prog_name="photo-tagger")
+
+
+def _command_first(words: list[str]) -> list[str]:
+    """Let --library come before the command, and the command be left out."""
+    option = 2 if words[:1] == ["--library"] else int(bool(words) and words[0].startswith("--library="))
+    library, rest = words[:option], words[option:]
+    if rest and rest[0] in COMMANDS:
+        return [rest[0], *library, *rest[1:]]
+    return rest if rest and rest[0] in ("-h", "--help", "--version") else ["open", *words]

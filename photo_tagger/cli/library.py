@@ -1,0 +1,116 @@
+"""Commands about the library: its folders, its problems and its models."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from photo_tagger.cli.common import LibraryFolder, counted, follow, open_library, print_lines, say
+from photo_tagger.errors import UserError
+
+
+class EngineChoice(StrEnum):
+    auto = "auto"
+    builtin = "builtin"
+
+
+def scan(
+    folders: Annotated[
+        list[Path] | None, typer.Argument(help="Folders to add. Default: those added before.")
+    ] = None,
+    engine: Annotated[
+        EngineChoice | None,
+        typer.Option(help="auto uses the downloaded models; builtin needs none. The library remembers this."),
+    ] = None,
+    reanalyse: Annotated[
+        bool, typer.Option("--reanalyse", help="Redo the photos that another engine analysed.")
+    ] = False,
+    regroup: Annotated[
+        bool, typer.Option("--regroup", help="Group everyone afresh. Decisions stay.")
+    ] = False,
+    library: LibraryFolder = None,
+) -> None:
+    """Read new and changed photos, and find who is in them."""
+    with open_library(library) as opened:
+        added = opened.folders.add(*folders or [])
+        if not opened.folders.roots():
+            raise UserError("The library has no folders yet: give one to scan.")
+        if engine:
+            opened.engines.choose(engine.value)
+        if reanalyse:
+            opened.engines.reanalyse()
+        follow(opened.scanner.scan(added))
+        if regroup:
+            follow(opened.scanner.catch_up(regroup=True))
+
+        skipped = [
+            p for p in opened.folders.problems() if not added or any(map(p.path.is_relative_to, added))
+        ]
+        for problem in skipped:
+            if not problem.video:
+                say(f"Skipped {problem.path}: {problem.reason}")
+        if videos := sum(problem.video for problem in skipped):
+            say(f"Skipped {counted(videos, 'video')}.")
+        say(f"The library has {counted(opened.photos.count(), 'photo')}.")
+        if outdated := opened.engines.outdated():
+            say(
+                f"Another engine analysed {outdated:,} of them; `photo-tagger scan --reanalyse` redoes those."
+            )
+
+
+def folders(
+    remove: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Take a folder out of the library. Its files are untouched."),
+    ] = None,
+    purge: Annotated[
+        bool, typer.Option("--purge", help="Drop what is kept of files that have gone.")
+    ] = False,
+    library: LibraryFolder = None,
+) -> None:
+    """List the photo folders, or remove one."""
+    with open_library(library) as opened:
+        if remove:
+            opened.folders.remove(remove)
+        if purge:
+            say(f"Dropped {counted(opened.folders.purge_missing(), 'missing file')}.")
+        print_lines(
+            f"{folder.path}\t{counted(folder.photos, 'photo')}"
+            + (f", {folder.missing:,} missing" if folder.missing else "")
+            + ("" if folder.online else ", offline")
+            for folder in opened.folders.all()
+        )
+
+
+def problems(
+    retry: Annotated[bool, typer.Option("--retry", help="Try them again first.")] = False,
+    library: LibraryFolder = None,
+) -> None:
+    """List the files that were skipped, and why."""
+    with open_library(library) as opened:
+        if retry:
+            opened.folders.retry_problems()
+            follow(opened.scanner.scan())
+        print_lines(f"{problem.path}\t{problem.reason}" for problem in opened.folders.problems())
+
+
+def models(
+    sources: Annotated[
+        list[Path] | None,
+        typer.Option("--from", metavar="FOLDER", help="Take model files from here. May be repeated."),
+    ] = None,
+    library: LibraryFolder = None,  # accepted like everywhere else, though all libraries share the models
+) -> None:
+    """Fetch or import the models, and list them."""
+    from photo_tagger.library.engines import Models
+
+    store = Models()
+    for folder in sources or []:
+        imported = store.import_from(folder)
+        say(f"Imported from {folder}: {', '.join(model.title for model in imported) or 'nothing new'}.")
+    follow(store.fetch())
+    print_lines(
+        f"{model.title:<24}{model.licence:<15}{'ready' if ready else f'missing: {model.url}'}"
+        for model, ready in store.all()
+    )

@@ -1,0 +1,118 @@
+"""Commands about who is in the photos."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from photo_tagger.cli.common import (
+    LibraryFolder,
+    Places,
+    counted,
+    follow,
+    open_library,
+    parse_place,
+    print_lines,
+    say,
+)
+from photo_tagger.errors import UserError
+from photo_tagger.records import Card
+
+if TYPE_CHECKING:
+    from photo_tagger.library import Library
+
+Name = Annotated[str, typer.Argument(help="The name of a person or a pet.")]
+
+
+def tag(
+    name: Name,
+    places: Places,
+    pet: Annotated[bool, typer.Option("--pet", help="A new name is a pet's.")] = False,
+    library: LibraryFolder = None,
+) -> None:
+    """Say who is in photos; the name spreads to the rest.
+
+    With a box, this names whoever is there, detected or not.
+    """
+    with open_library(library) as opened:
+        where = [(opened.photos.at(path), box) for path, box in map(parse_place, places)]
+        opened.decide.tag(name, where, pet=pet)
+        _settle_and_report(opened, name)
+
+
+def untag(name: Name, places: Places, library: LibraryFolder = None) -> None:
+    """Say that someone is not in photos. This is remembered for good."""
+    with open_library(library) as opened:
+        where = [(opened.photos.at(path), box) for path, box in map(parse_place, places)]
+        opened.decide.untag(_called(opened, name).id, where)
+        _settle_and_report(opened, name)
+
+
+def find(
+    query: Annotated[list[str] | None, typer.Argument(help="For example: Ann Rex not Bob 2019")] = None,
+    library: LibraryFolder = None,
+) -> None:
+    """Print the paths of the photos that match, one a line.
+
+    Names side by side must all be there. Also: or, not, only, brackets, "quoted names", dates such as 2019-07 or
+    2018..2020, and in:FOLDER.
+    """
+    with open_library(library) as opened:
+        print_lines(opened.photos.find(" ".join(query or [])))
+
+
+def people(library: LibraryFolder = None) -> None:
+    """List the named people and pets."""
+    with open_library(library) as opened:
+        cards = opened.people.cards() + opened.people.cards(pets=True)
+        print_lines(
+            f"{c.name}\t{'pet' if c.pet else 'person'}\t{counted(c.photos, 'photo')}" for c in cards if c.name
+        )
+        if unnamed := sum(card.name is None for card in cards):
+            say(f"{counted(unnamed, 'group')} not yet named.")
+
+
+def rename(
+    name: Name,
+    new_name: Annotated[str, typer.Argument(help="The name from now on.")],
+    merge: Annotated[
+        bool, typer.Option("--merge", help="If the new name is in use, make the two one.")
+    ] = False,
+    library: LibraryFolder = None,
+) -> None:
+    """Rename a person or a pet."""
+    with open_library(library) as opened:
+        card, holder = _called(opened, name), opened.people.called(new_name)
+        if holder is None or holder.id == card.id:
+            opened.decide.rename(card.id, new_name)
+        elif merge:
+            opened.decide.merge([card.id], into=holder.id)
+        else:
+            raise UserError(f"Someone is already called {holder.name}; add --merge if they are the same.")
+        _settle_and_report(opened, new_name)
+
+
+def forget(
+    name: Name,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    library: LibraryFolder = None,
+) -> None:
+    """Remove someone's name, crops and descriptors. The photos stay."""
+    with open_library(library) as opened:
+        card = _called(opened, name)
+        if not yes:
+            typer.confirm(f"Forget {card.name}, in {counted(card.photos, 'photo')}?", abort=True, err=True)
+        opened.decide.forget(card.id)
+        follow(opened.scanner.catch_up())
+
+
+def _called(library: "Library", name: str) -> Card:
+    if card := library.people.called(name):
+        return card
+    raise UserError(f"Nobody is called “{name}”.")
+
+
+def _settle_and_report(library: "Library", name: str) -> None:
+    follow(library.scanner.catch_up())
+    card = _called(library, name)
+    maybe = f", and may be in {card.suggested:,} more" if card.suggested else ""
+    say(f"{card.name} is in {counted(card.photos, 'photo')}{maybe}.")

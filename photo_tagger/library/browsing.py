@@ -1,0 +1,118 @@
+"""Looking at photos: searches, albums, pictures and details."""
+
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from pathlib import Path
+
+from photo_tagger import query as language
+from photo_tagger.catalog import files, individuals, photos, search
+from photo_tagger.catalog.database import Catalog
+from photo_tagger.errors import UserError
+from photo_tagger.library.history import History
+from photo_tagger.names import checked, key_of
+from photo_tagger.records import Album, Event, Outcome, PhotoDetails, Progress
+
+
+class Photos:
+    def __init__(self, catalog: Catalog, history: History) -> None:
+        self._catalog, self._history = catalog, history
+
+    def count(self) -> int:
+        with self._catalog.reading() as db:
+            return photos.count(db)
+
+    def searchable_names(self) -> list[str]:
+        """The names of the people, pets and detectors."""
+        with self._catalog.reading() as db:
+            return search.searchable_names(db)
+
+    def parse(self, query: str) -> language.AllOf:
+        return language.parse(query, self.searchable_names())
+
+    def events(self, query: str = "") -> list[Event]:
+        with self._catalog.reading() as db:
+            return search.events(db, self.parse(query))
+
+    def events_of(self, card: int) -> list[Event]:
+        with self._catalog.reading() as db:
+            return search.events_of(db, card)
+
+    def find(self, query: str) -> list[Path]:
+        with self._catalog.reading() as db:
+            return search.paths(db, self.parse(query))
+
+    def at(self, path: Path) -> int:
+        """The id of the photo in this file."""
+        with self._catalog.reading() as db:
+            photo_id = files.photo_at(db, path.parent.resolve() / path.name) or files.photo_at(
+                db, path.resolve()
+            )
+        if photo_id is None:
+            advice = "is not in the library: scan its folder first" if path.exists() else "does not exist"
+            raise UserError(f"{path} {advice}.")
+        return photo_id
+
+    def details(self, photo_id: int) -> PhotoDetails:
+        with self._catalog.reading() as db:
+            photo = photos.get(db, photo_id)
+            paths, tags = files.paths_of(db, photo_id), individuals.tags_in(db, photo_id)
+        if photo is None:
+            raise UserError("That photo is no longer in the library.")
+        paths.sort(key=lambda path: not path.exists())
+        online = bool(paths) and paths[0].exists()
+        taken, analysed = photos.as_time(photo["taken"]), photo["engine"] is not None
+        return PhotoDetails(photo_id, paths, online, photo["width"], photo["height"], taken, analysed, tags)
+
+    def paths(self, photo_ids: Iterable[int]) -> list[Path]:
+        """One file for each photo that has any."""
+        with self._catalog.reading() as db:
+            return [path for photo_id in photo_ids for path in files.paths_of(db, photo_id)[:1]]
+
+    def thumbnail(self, photo_id: int) -> bytes | None:
+        with self._catalog.reading() as db:
+            return photos.thumbnail(db, photo_id)
+
+    def portrait(self, appearance_id: int) -> bytes | None:
+        with self._catalog.reading() as db:
+            return photos.portrait(db, appearance_id)
+
+    def picture(self, photo_id: int, longest: int) -> bytes:
+        """The original, upright, as a JPEG no larger than asked."""
+        from photo_tagger.library.examining import pixels_of
+        from photo_tagger.photos.previews import encode
+
+        return encode(pixels_of(self._catalog, photo_id, longest), longest)
+
+    def copy(self, photo_ids: Sequence[int], folder: Path) -> Iterator[Progress]:
+        """Copy the originals into a folder, numbering any whose name is taken."""
+        paths = self.paths(photo_ids)
+        for done, path in enumerate(paths, 1):
+            numbered = (f"{path.stem} ({n}){path.suffix}" if n > 1 else path.name for n in count(1))
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(path, next(folder / name for name in numbered if not (folder / name).exists()))
+                yield Progress("copying", done, len(paths))
+            except OSError as error:
+                yield Progress(
+                    "copying", done, len(paths), notice=f"{path} was not copied: {error.strerror}."
+                )
+
+    def albums(self) -> list[Album]:
+        with self._catalog.reading() as db:
+            return search.albums(db)
+
+    def save_album(self, name: str, query: str) -> Outcome:
+        """Keep a search under a name, in place of any that had it."""
+        name, query, label = checked(name), language.write(self.parse(query)), "Save album"
+        with self._history.step(label) as edit:
+            if album := search.album_called(edit.db, name):
+                edit.update("albums", album, name=name, query=query)
+            else:
+                edit.insert("albums", name=name, key=key_of(name), query=query)
+        return Outcome(label, 1)
+
+    def delete_album(self, album_id: int) -> Outcome:
+        with self._history.step("Delete album") as edit:
+            edit.delete("albums", [album_id])
+        return Outcome("Delete album", len(edit.changes))

@@ -1,0 +1,301 @@
+"""Everything that the user can say about who is who.
+
+Each method is one step of history and shows at once. What follows from it elsewhere in the library comes with
+`Scanner.catch_up`.
+"""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+
+from photo_tagger.appearance import PERSON
+from photo_tagger.catalog import attaching, decisions, individuals, photos, search
+from photo_tagger.catalog.database import Catalog, Connection, Row
+from photo_tagger.catalog.edits import Edit
+from photo_tagger.errors import UserError
+from photo_tagger.geometry import Box
+from photo_tagger.library.history import History
+from photo_tagger.names import checked, key_of
+from photo_tagger.records import Card, Outcome, Question
+
+GONE = "Those photos have been regrouped meanwhile; please try again."
+ANIMAL = "animal"  # the kind of a pet that no detector saw
+
+
+class NameTaken(UserError):
+    """Another subject has the name. Merging with `card` is the way on."""
+
+    def __init__(self, name: str, card: int) -> None:
+        super().__init__(f"Someone is already called {name}.")
+        self.name, self.card = name, card
+
+
+class Decisions:
+    def __init__(self, catalog: Catalog, history: History) -> None:
+        self._catalog, self._history = catalog, history
+
+    # Appearances: only the selection changes.
+
+    def name(self, appearance_ids: Sequence[int], name: str) -> Outcome:
+        return self._give(f"Tag as {checked(name)}", appearance_ids, name)
+
+    def split_off(self, appearance_ids: Sequence[int]) -> Outcome:
+        """Make them a new, unnamed individual."""
+        return self._give("Split off", appearance_ids, None)
+
+    def confirm(self, appearance_ids: Sequence[int]) -> Outcome:
+        return self._each(
+            "Confirm",
+            appearance_ids,
+            lambda a: a["subject_id"] and a["status"] != "confirmed",
+            lambda edit, a: decisions.claim(edit, a, "is", a["subject_id"]),
+        )
+
+    def reject(self, appearance_ids: Sequence[int]) -> Outcome:
+        """Take their names away for good. A box that the user drew goes with its name."""
+        return self._each(
+            "Reject",
+            appearance_ids,
+            lambda a: a["subject_id"],
+            lambda e, a: decisions.reject(e, a, a["subject_id"]),
+        )
+
+    def leave_group(self, card: int, appearance_ids: Sequence[int]) -> Outcome:
+        """Say that they do not belong with the rest of an unnamed group, without saying who they are."""
+        label = "Remove from group"
+        with self._history.step(label) as edit:
+            subject = self._as_subject(edit, _card(edit.db, card), leaving_out=appearance_ids)
+            chosen = decisions.appearances(edit.db, appearance_ids)
+            for appearance in chosen:
+                decisions.reject(edit, appearance, subject)
+        return Outcome(label, len(chosen), subject)
+
+    def ignore(self, appearance_ids: Sequence[int]) -> Outcome:
+        """Hide strangers, and things that are nobody."""
+        return self._each(
+            "Hide",
+            appearance_ids,
+            lambda a: a["status"] != "ignored",
+            lambda e, a: decisions.claim(e, a, "ignore"),
+        )
+
+    def restore(self, appearance_ids: Sequence[int]) -> Outcome:
+        return self._each(
+            "Show again", appearance_ids, lambda a: a["status"] == "ignored", decisions.withdraw
+        )
+
+    def move_box(self, appearance_id: int, face: Box | None, body: Box | None) -> Outcome:
+        label = "Move box"
+        with self._history.step(label) as edit:
+            (appearance,) = _appearances(edit.db, [appearance_id])
+            subject = appearance["subject_id"] if appearance["status"] != "suggested" else None
+            subject = subject or decisions.subject_for(edit, None, appearance["kind"] != PERSON)
+            decision = decisions.claim(edit, appearance, "is", subject)
+            edit.update(
+                "decisions", decision, face=face and _usable(face), body=body and _usable(body), drawn=1
+            )
+        return Outcome(label, 1, subject)
+
+    # Photos
+
+    def tag(self, name: str, places: Sequence[tuple[int, Box | None]], *, pet: bool = False) -> Outcome:
+        """Name the appearance at each box, or a new one. With no box: the subject is somewhere in the photo."""
+        label = f"Tag as {checked(name)}"
+        with self._history.step(label) as edit:
+            found = [(photo, box, _at(edit.db, photo, box and _usable(box))) for photo, box in places]
+            pet = pet or any(there and there["kind"] != PERSON for *_, there in found)
+            subject = decisions.subject_for(edit, name, pet)
+            kind = ANIMAL if _card(edit.db, subject).pet else PERSON
+            for photo, box, there in found:
+                decisions.withdraw_denials(edit, photo, subject)
+                if there := there or (None if box else _presumed(edit.db, photo, subject, kind)):
+                    decisions.claim(edit, there, "is", subject)
+                else:
+                    boxes = _as_face_or_body(edit.db, photo, box and _usable(box), kind)
+                    edit.insert(
+                        "decisions",
+                        photo_id=photo,
+                        verdict="is",
+                        subject_id=subject,
+                        kind=kind,
+                        drawn=1,
+                        **boxes,
+                    )
+        return Outcome(label, len(places), subject)
+
+    def untag(self, subject: int, places: Sequence[tuple[int, Box | None]]) -> Outcome:
+        """Reject a name for the appearance at each box. With no box: for everyone in the photo."""
+        with self._history.step("Reject") as edit:
+            for photo, box in places:
+                if box is None:
+                    decisions.deny(edit, photo, subject)
+                elif there := _at(edit.db, photo, box):
+                    decisions.reject(edit, there, subject)
+                else:
+                    raise UserError("Nobody is at that box.")
+        return Outcome("Reject", len(places), subject)
+
+    # Cards
+
+    def rename(self, card: int, name: str) -> Outcome:
+        """Name a group, or rename a subject. A name in use is refused with `NameTaken`."""
+        name = checked(name)
+        label = f"Name {name}"
+        with self._history.step(label) as edit:
+            whom, holder = _card(edit.db, card), individuals.called(edit.db, name)
+            if holder not in (None, card):
+                raise NameTaken(name, holder)
+            subject = self._as_subject(edit, whom)
+            edit.update("subjects", subject, name=name, key=key_of(name))
+            if whom.name:
+                search.rename_in_albums(edit, whom.name, name)
+        return Outcome(label, whom.photos, subject)
+
+    def merge(self, cards: Sequence[int], into: int) -> Outcome:
+        """Make them one individual. A name outlives having none."""
+        with self._history.step("Merge") as edit:
+            everyone = [_card(edit.db, card) for card in dict.fromkeys([into, *cards])]
+            target, *sources = sorted(everyone, key=lambda card: (card.name is None, card.id < 0))
+            subject, moved = self._as_subject(edit, target), 0
+            for source in sources:
+                if source.id < 0:
+                    moved += decisions.adopt_group(edit, -source.id, subject)
+                else:
+                    moved += decisions.absorb_subject(edit, source.id, subject)
+                if source.name and target.name:
+                    search.rename_in_albums(edit, source.name, target.name)
+        return Outcome("Merge", moved, subject)
+
+    def hide(self, cards: Sequence[int]) -> Outcome:
+        return self._dismiss("Hide", cards, "ignore")
+
+    def forget(self, card: int) -> Outcome:
+        """Remove the name, crops and descriptors, and never detect this individual in these photos again."""
+        outcome = self._dismiss("Forget", [card], "forget")
+        self._catalog.shred()
+        return outcome
+
+    def set_cover(self, card: int, appearance_id: int) -> Outcome:
+        with self._history.step("Choose cover") as edit:
+            subject = self._as_subject(edit, _card(edit.db, card), leaving_out=[appearance_id])
+            (appearance,) = _appearances(edit.db, [appearance_id])
+            edit.update(
+                "subjects", subject, cover_decision_id=decisions.claim(edit, appearance, "is", subject)
+            )
+        return Outcome("Choose cover", 1, subject)
+
+    def set_born(self, card: int, born: date | None) -> Outcome:
+        """Photos from before this day are not tagged automatically."""
+        with self._history.step("Set birth date") as edit:
+            subject = self._as_subject(edit, _card(edit.db, card))
+            edit.update("subjects", subject, born=born and born.isoformat())
+            if born:
+                decisions.unanchor_before(edit, subject, born)
+        return Outcome("Set birth date", 1, subject)
+
+    def answer(self, questions: Sequence[Question], yes: bool) -> Outcome:
+        """A yes names the crop and the rest of its group; a no rejects the name for the crop."""
+        label, settled = "Confirm" if yes else "Reject", 0
+        with self._history.step(label) as edit:
+            for question in questions:
+                _card(edit.db, question.subject)
+                for appearance in decisions.appearances(edit.db, [question.crop.id]):
+                    if not yes:
+                        decisions.reject(edit, appearance, question.subject)
+                    else:
+                        decisions.claim(edit, appearance, "is", question.subject)
+                        if group := appearance["group_id"]:
+                            decisions.adopt_group(edit, group, question.subject, [appearance["id"]])
+                    settled += question.settles
+        return Outcome(label, settled)
+
+    def _give(self, label: str, appearance_ids: Sequence[int], name: str | None) -> Outcome:
+        with self._history.step(label) as edit:
+            chosen = _appearances(edit.db, appearance_ids)
+            subject = decisions.subject_for(edit, name, all(a["kind"] != PERSON for a in chosen))
+            if name is None and (group := chosen[0]["individual"] or 0) < 0:
+                self._as_subject(
+                    edit, _card(edit.db, group), leaving_out=appearance_ids
+                )  # holds the rest apart
+            for appearance in chosen:
+                decisions.withdraw_denials(edit, appearance["photo_id"], subject)
+                decisions.claim(edit, appearance, "is", subject)
+                if appearance["subject_id"] not in (None, subject):
+                    decisions.refuse(edit, appearance, appearance["subject_id"])
+        return Outcome(label, len(chosen), subject)
+
+    def _each(
+        self,
+        label: str,
+        appearance_ids: Sequence[int],
+        applies: Callable[[Row], object],
+        decide: Callable[[Edit, Row], object],
+    ) -> Outcome:
+        with self._history.step(label) as edit:
+            chosen = list(filter(applies, decisions.appearances(edit.db, appearance_ids)))
+            for appearance in chosen:
+                decide(edit, appearance)
+        return Outcome(label, len(chosen))
+
+    def _dismiss(self, label: str, cards: Sequence[int], verdict: str) -> Outcome:
+        with self._history.step(label) as edit:
+            members = [i for card in cards for i in individuals.members(edit.db, card)]
+            for card in cards:
+                if card > 0:
+                    decisions.drop_samples(edit, card)
+            for appearance in decisions.appearances(edit.db, members):
+                decisions.claim(edit, appearance, verdict)
+            for card in cards:
+                if card > 0:
+                    decisions.drop_subject(edit, card)
+        return Outcome(label, len(members))
+
+    @staticmethod
+    def _as_subject(edit: Edit, card: Card, leaving_out: Sequence[int] = ()) -> int:
+        """The card's subject. A mere group gets a nameless one, so that decisions can be about it."""
+        if card.id > 0:
+            return card.id
+        subject = decisions.subject_for(edit, None, card.pet)
+        decisions.adopt_group(edit, -card.id, subject, leaving_out)
+        return subject
+
+
+def _card(db: Connection, card_id: int) -> Card:
+    if card := individuals.card(db, card_id):
+        return card
+    raise UserError(GONE)
+
+
+def _appearances(db: Connection, ids: Sequence[int]) -> list[Row]:
+    if rows := decisions.appearances(db, ids):
+        return rows
+    raise UserError(GONE)
+
+
+def _usable(box: Box) -> Box:
+    if not box.clipped().area > 0:
+        raise UserError("A box needs some width and height inside the picture.")
+    return box.clipped()
+
+
+def _at(db: Connection, photo_id: int, box: Box | None) -> Row | None:
+    return box and attaching.at_box(box, decisions.appearances_in(db, photo_id))
+
+
+def _presumed(db: Connection, photo_id: int, subject: int, kind: str) -> Row | None:
+    """Whom a tag with no box must mean: the one who has the name already, or the only one in the photo."""
+    present = [a for a in decisions.appearances_in(db, photo_id) if a["status"] != "ignored"]
+    named = [a for a in present if a["individual"] == subject]
+    alike = [a for a in present if (a["kind"] == PERSON) == (kind == PERSON)]
+    if len(alike) == 1 and alike[0]["status"] in ("unnamed", "suggested") and alike[0]["face"]:
+        return alike[0]
+    return named[0] if named else None
+
+
+def _as_face_or_body(db: Connection, photo_id: int, box: Box | None, kind: str) -> dict[str, Box | None]:
+    """A box drawn round a person is a head if it is about square, and otherwise a body."""
+    photo = photos.get(db, photo_id)
+    if box and photo and kind == PERSON:
+        tallness = box.height * photo["height"] / (box.width * photo["width"])
+        if 0.6 < tallness < 1.6:
+            return {"face": box}
+    return {"body": box}

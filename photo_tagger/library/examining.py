@@ -1,0 +1,107 @@
+"""What a worker does with one photo: decode it once, analyse it, and cut its previews."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from photo_tagger.appearance import Appearance
+from photo_tagger.catalog import files, photos
+from photo_tagger.catalog.database import Catalog
+from photo_tagger.catalog.photos import Identity, Portrayed
+from photo_tagger.errors import UserError
+from photo_tagger.exchange.tags import read_tags
+from photo_tagger.library.tasks import Analysis, Describe, Read, Reading, Reanalyse, Setup
+from photo_tagger.library.workers import Failure
+from photo_tagger.models.store import ModelStore
+from photo_tagger.photos import previews
+from photo_tagger.photos.orientation import STEPS, compose, inverse, turn_size
+from photo_tagger.photos.reading import Photo, UnreadablePhoto, read_bytes, read_photo
+from photo_tagger.vision.analyser import Analyser
+from photo_tagger.vision.engine import DECODE_SIZE, Engine
+
+catalog_at = cache(Catalog)  # a worker only reads it
+
+
+def read(task: Read) -> Reading | Failure:
+    """Read a new or changed file. A photo that is known already, under any path, is not analysed again."""
+    setup = task.setup
+    try:
+        photo = read_photo(task.file.path, DECODE_SIZE if setup.engine else previews.THUMBNAIL_SIZE)
+    except UnreadablePhoto as error:
+        return Failure(str(error), lasting=not getattr(error.__cause__, "errno", None))
+    with catalog_at(setup.catalog).reading() as db:
+        known = photos.with_fingerprint(db, photo.fingerprint)
+    if known:
+        photo = _turned(photo, known["orientation"])
+    return Reading(
+        Identity(photo.fingerprint, photo.width, photo.height, photo.orientation, photo.taken),
+        previews.thumbnail(photo.pixels),
+        _analyse(setup, photo.pixels) if setup.engine and not (known and known["engine"]) else None,
+        read_tags(Path(task.file.path), photo) if setup.engine else [],
+    )
+
+
+def reanalyse(task: Reanalyse) -> tuple[bytes, Analysis]:
+    pixels = pixels_of(catalog_at(task.setup.catalog), task.photo_id, DECODE_SIZE)
+    return previews.thumbnail(pixels), _analyse(task.setup, pixels)
+
+
+def describe(task: Describe) -> dict[int, Portrayed]:
+    pixels = pixels_of(catalog_at(task.setup.catalog), task.photo_id, DECODE_SIZE)
+    analyser = _analyser(task.setup.engine, task.setup.models)
+    return {
+        i: _portray(pixels, analyser.describe_box(pixels, a.kind, a.face, a.body))
+        for i, a in task.boxes.items()
+    }
+
+
+def pixels_of(catalog: Catalog, photo_id: int, size: int) -> np.ndarray:
+    """A photo of the library, from any file that still holds it or else from its copy as a sample."""
+    with catalog.reading() as db:
+        known, paths, sample = (
+            photos.get(db, photo_id),
+            files.paths_of(db, photo_id),
+            photos.sample(db, photo_id),
+        )
+    for path in filter(Path.exists, paths):
+        photo = read_photo(path, size)
+        if known and photo.fingerprint == known["fingerprint"]:
+            return _turned(photo, known["orientation"]).pixels
+    if sample:
+        return read_bytes(sample, size).pixels
+    raise UserError("The original cannot be reached: it has changed or moved, or its drive is unplugged.")
+
+
+def _turned(photo: Photo, orientation: int) -> Photo:
+    """The photo as the user has turned it, where that is not how its file says."""
+    if orientation == photo.orientation:
+        return photo
+    turn = compose(inverse(photo.orientation), orientation)
+    width, height = turn_size(photo.width, photo.height, turn)
+    swap, mirror_x, mirror_y = STEPS[turn]
+    pixels = photo.pixels.swapaxes(0, 1) if swap else photo.pixels
+    pixels = pixels[:: -1 if mirror_y else 1, :: -1 if mirror_x else 1].copy()
+    return replace(photo, width=width, height=height, orientation=orientation, pixels=pixels)
+
+
+@cache
+def _analyser(engine: Engine, models: Path) -> Analyser:
+    return Analyser(engine, ModelStore(models))
+
+
+def _analyse(setup: Setup, pixels: np.ndarray) -> Analysis:
+    assert setup.engine
+    found = _analyser(setup.engine, setup.models).analyse(pixels)
+    return Analysis(setup.engine.signature, [_portray(pixels, appearance) for appearance in found])
+
+
+def _portray(pixels: np.ndarray, appearance: Appearance) -> Portrayed:
+    """Any face makes a better cover than any body, and of two as clear, the larger does."""
+    face, body = appearance.face_descriptor, appearance.body_descriptor
+    box = appearance.face or appearance.body
+    clarity = (1 + face.quality if face else 0.9 * body.quality if body else 0) + 0.1 * (
+        box.height if box else 0
+    )
+    return Portrayed(appearance, previews.portrait(pixels, appearance.face, appearance.body), float(clarity))

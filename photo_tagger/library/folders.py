@@ -1,0 +1,60 @@
+"""The photo folders, and what could not be read in them."""
+
+from pathlib import Path
+
+from photo_tagger.catalog import files
+from photo_tagger.catalog.database import Catalog
+from photo_tagger.errors import UserError
+from photo_tagger.records import Folder, Problem
+
+
+class Folders:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+
+    def add(self, *folders: Path) -> list[Path]:
+        """Add the folders, all or none, and return their full paths. The next scan reads them."""
+        resolved = [folder.resolve() for folder in folders]
+        with self._catalog.writing() as db:
+            for folder in resolved:
+                if not folder.is_dir() and folder not in files.roots(db):
+                    raise UserError(f"{folder} is not a folder.")
+                files.add_folder(db, folder)
+        return resolved
+
+    def remove(self, folder: Path) -> None:
+        """Drop its thumbnails, crops and descriptors. The names come back if it is added again."""
+        with self._catalog.writing() as db:
+            if folder.resolve() not in files.roots(db):
+                raise UserError(f"{folder} is not one of the library's folders.")
+            files.remove_folder(db, folder.resolve())
+        self._catalog.shred()
+
+    def purge_missing(self) -> int:
+        """Do the same for the files that have gone from their folders, and return how many there were."""
+        with self._catalog.writing() as db:
+            purged = files.purge_missing(db)
+        self._catalog.shred()
+        return purged
+
+    def roots(self) -> list[Path]:
+        with self._catalog.reading() as db:
+            return files.roots(db)
+
+    def all(self) -> list[Folder]:
+        with self._catalog.reading() as db:
+            return files.folders(db)
+
+    def directories(self) -> dict[Path, int]:
+        """How many photos lie directly in each directory that has any."""
+        with self._catalog.reading() as db:
+            return files.directories(db)
+
+    def problems(self) -> list[Problem]:
+        with self._catalog.reading() as db:
+            return files.problems(db)
+
+    def retry_problems(self) -> None:
+        """Have the next scan try the skipped files again, changed or not."""
+        with self._catalog.writing() as db:
+            files.retry_problems(db)

@@ -1,0 +1,56 @@
+"""Undo and redo. However many rows an edit touches, it is one step."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from photo_tagger.catalog.database import Catalog
+from photo_tagger.catalog.edits import Change, Edit, replay
+
+
+class Step(NamedTuple):
+    label: str
+    changes: Sequence[Change]
+
+
+class History:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._done: list[Step] = []
+        self._undone: list[Step] = []
+
+    @contextmanager
+    def step(self, label: str) -> Iterator[Edit]:
+        with self._catalog.writing() as db:
+            edit = Edit(db)
+            yield edit
+            edit.finish()
+        if edit.changes:
+            self._done.append(Step(label, edit.changes))
+            self._undone.clear()
+
+    @property
+    def undo_label(self) -> str | None:
+        return next((step.label for step in self._done[-1:]), None)
+
+    @property
+    def redo_label(self) -> str | None:
+        return next((step.label for step in self._undone[-1:]), None)
+
+    def undo(self) -> str | None:
+        """Take back the last step and return its label, if there is one."""
+        return self._reverse(self._done, self._undone)
+
+    def redo(self) -> str | None:
+        return self._reverse(self._undone, self._done)
+
+    def _reverse(self, source: list[Step], target: list[Step]) -> str | None:
+        if not source:
+            return None
+        label, changes = source[-1]
+        opposite = [change.inverse() for change in reversed(changes)]
+        with self._catalog.writing() as db:
+            replay(db, opposite)
+        source.pop()
+        target.append(Step(label, opposite))
+        return label

@@ -1,0 +1,69 @@
+"""A library: the folder that holds the catalogue, and all that can be done with it."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import platformdirs
+
+from photo_tagger.catalog.database import Catalog
+from photo_tagger.errors import UserError
+from photo_tagger.library.browsing import Photos
+from photo_tagger.library.deciding import Decisions
+from photo_tagger.library.folders import Folders
+from photo_tagger.library.history import History
+from photo_tagger.library.people import People
+
+if TYPE_CHECKING:
+    from photo_tagger.library.engines import Engines
+    from photo_tagger.library.scanning import Scanner
+
+CATALOG_FILE = "catalog.sqlite"
+
+
+def default_folder() -> Path:
+    return platformdirs.user_data_path("photo-tagger", appauthor=False) / "library"
+
+
+class Library:
+    """The parts that are slow to import are made on first use."""
+
+    def __init__(self, folder: Path | None = None, *, interactive: bool = False) -> None:
+        """An interactive library keeps long computations out of its own process, which has a window to draw."""
+        self.folder = (folder or default_folder()).resolve()
+        self.interactive = interactive
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not (self.folder / CATALOG_FILE).exists():
+                (self.folder / CATALOG_FILE).touch(mode=0o600)
+        except OSError as error:
+            raise UserError(f"A library cannot be kept in {self.folder}: {error.strerror}.") from error
+        self.catalog = Catalog(self.folder / CATALOG_FILE)
+        self.history = History(self.catalog)
+        self.folders = Folders(self.catalog)
+        self.photos = Photos(self.catalog, self.history)
+        self.people = People(self.catalog)
+        self.decide = Decisions(self.catalog, self.history)
+
+    @cached_property
+    def engines(self) -> "Engines":
+        from photo_tagger.library.engines import Engines
+
+        return Engines(self.catalog)
+
+    @cached_property
+    def scanner(self) -> "Scanner":
+        from photo_tagger.library.scanning import Scanner
+
+        return Scanner(self)
+
+    def close(self) -> None:
+        if "scanner" in vars(self):
+            self.scanner.close()
+        self.catalog.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

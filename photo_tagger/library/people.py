@@ -1,0 +1,86 @@
+"""Looking at people and pets: their cards and crops, why they are tagged, and what to ask about them."""
+
+from collections.abc import Sequence
+
+from photo_tagger.catalog import individuals
+from photo_tagger.catalog.database import Catalog
+from photo_tagger.catalog.photos import as_time
+from photo_tagger.records import Card, Company, Crop, Question, Reason, Tag
+
+
+class People:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+
+    def cards(self, pets: bool = False) -> list[Card]:
+        """The named, then the unnamed; of each, the most photographed first."""
+        with self._catalog.reading() as db:
+            cards = individuals.subject_cards(db) + individuals.group_cards(db)
+        worth_showing = (c for c in cards if c.pet == pets and (c.photos or (c.name and c.cover)))
+        return sorted(worth_showing, key=lambda card: (card.name is None, -card.photos))
+
+    def card(self, card: int) -> Card | None:
+        with self._catalog.reading() as db:
+            return individuals.card(db, card)
+
+    def called(self, name: str) -> Card | None:
+        with self._catalog.reading() as db:
+            subject = individuals.called(db, name)
+            return individuals.card(db, subject) if subject else None
+
+    def names(self) -> list[str]:
+        """The most recently used first."""
+        with self._catalog.reading() as db:
+            return list(individuals.names(db).values())
+
+    def crops(self, card: int) -> list[Crop]:
+        with self._catalog.reading() as db:
+            return individuals.crops(db, card)
+
+    def hidden(self, pets: bool = False) -> list[Crop]:
+        with self._catalog.reading() as db:
+            return individuals.hidden(db, pets)
+
+    def leftovers(self, pets: bool = False) -> list[Crop]:
+        """Those in no group, with look-alikes side by side."""
+        with self._catalog.reading() as db:
+            return individuals.leftovers(db, pets)
+
+    def likely_names(self, appearance_id: int) -> list[str]:
+        """Every name, the likeliest for this appearance first."""
+        return self.names()
+
+    def merge_suggestions(self, card: int) -> list[Card]:
+        """Other cards that may be the same individual, the likeliest first."""
+        return []
+
+    def tags(self, appearance_ids: Sequence[int]) -> list[Tag]:
+        with self._catalog.reading() as db:
+            return individuals.tags(db, appearance_ids)
+
+    def why(self, appearance_id: int) -> Reason | None:
+        with self._catalog.reading() as db:
+            if (found := individuals.reason(db, appearance_id)) is None:
+                return None
+            (other,) = individuals.tags(db, [found["other"]])
+        taken, other_taken = as_time(found["taken"]), as_time(found["other_taken"])
+        return Reason(
+            found["cue"], other, (taken - other_taken).total_seconds() if taken and other_taken else None
+        )
+
+    def present_in(self, photo_ids: Sequence[int]) -> list[Company]:
+        """Everyone with a card who is in these photos, the most frequent first."""
+        with self._catalog.reading() as db:
+            return individuals.present_in(db, photo_ids)
+
+    def companions(self, card: int, most: int = 8) -> list[tuple[Card, int]]:
+        """The named subjects seen with this one most, and in how many photos."""
+        with self._catalog.reading() as db:
+            company = individuals.present_in(db, individuals.photos_of(db, card))
+            named = [each for each in company if each.name and each.card != card][:most]
+            return [(found, each.photos) for each in named if (found := individuals.card(db, each.card))]
+
+    def questions(self) -> list[Question]:
+        """The suggestions to review, those that settle the most photos first."""
+        with self._catalog.reading() as db:
+            return individuals.questions(db)

@@ -1,0 +1,60 @@
+"""Putting a worker's results into the catalogue."""
+
+from collections.abc import Sequence
+
+from photo_tagger.catalog import files, photos
+from photo_tagger.catalog.database import Connection
+from photo_tagger.catalog.photos import Portrayed
+from photo_tagger.library.imports import import_tags
+from photo_tagger.library.tasks import Analysis, Describe, Read, Reading, Reanalyse
+from photo_tagger.library.workers import Failure
+from photo_tagger.photos.finding import PhotoFile
+
+UNFINISHED = ""  # the stamp of a file that was read for its thumbnail alone
+
+
+def store_reading(db: Connection, task: Read, result: Reading | Failure) -> None:
+    path, stamp = task.file.path, task.file.stamp
+    if not files.is_wanted(db, path):  # its folder was removed meanwhile
+        return
+    if isinstance(result, Failure):
+        if result.lasting:
+            files.mark_missing(db, [path])
+        files.put_problem(db, path, result.reason, stamp if result.lasting else None)
+        return
+    was_here = files.photo_at(db, path)
+    photo_id = photos.put(db, result.photo, result.thumbnail, path)
+    files.put_file(db, path, stamp if task.setup.engine else UNFINISHED, photo_id)
+    if result.analysis:
+        photos.put_analysis(db, photo_id, *result.analysis)
+    if was_here not in (None, photo_id):
+        from photo_tagger.library.edited import carry_over
+
+        carry_over(db, was_here, photo_id)
+        files.drop_fileless_photos(db, [was_here])
+    if result.tags:
+        import_tags(db, photo_id, result.tags)
+
+
+def pair_raw_twins(db: Connection, raws: Sequence[PhotoFile]) -> list[PhotoFile]:
+    """Give each RAW file its JPEG's photo. Returns those to be read after all, their JPEG being unreadable."""
+    unpaired = []
+    for raw in raws:
+        if raw.twin and (photo_id := files.photo_at(db, raw.twin)):
+            files.put_file(db, raw.path, raw.stamp, photo_id, raw_twin=True)
+        elif files.stamp_of(db, raw.path) != raw.stamp:
+            unpaired.append(raw)
+    return unpaired
+
+
+def store_reanalysis(db: Connection, task: Reanalyse, result: tuple[bytes, Analysis] | Failure) -> None:
+    """A photo that is out of reach stays as it is, for a later scan."""
+    if not isinstance(result, Failure) and photos.is_readable(db, task.photo_id):
+        thumbnail, analysis = result
+        photos.put_thumbnail(db, task.photo_id, thumbnail)
+        photos.put_analysis(db, task.photo_id, *analysis)
+
+
+def store_descriptions(db: Connection, task: Describe, result: dict[int, Portrayed] | Failure) -> None:
+    if not isinstance(result, Failure):
+        photos.put_descriptions(db, task.photo_id, result)

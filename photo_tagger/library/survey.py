@@ -1,0 +1,58 @@
+"""The first stage of a scan: comparing a folder with what the catalogue remembers of it."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from photo_tagger.catalog import files
+from photo_tagger.catalog.database import Catalog
+from photo_tagger.photos.finding import PhotoFile, Skipped, find_photos
+from photo_tagger.records import Progress
+
+FILES_BETWEEN_REPORTS = 1000
+
+
+@dataclass
+class Survey:
+    """Collects the files that are new or have changed, and records those that have gone."""
+
+    catalog: Catalog
+    to_read: list[PhotoFile] = field(default_factory=list)
+    raw_twins: list[PhotoFile] = field(default_factory=list)
+    seen: int = 0
+
+    def walk(self, folder: Path) -> Iterator[Progress]:
+        with self.catalog.reading() as db:
+            unseen = files.stamps(db, folder)
+        knew_files, seen_before, skipped = bool(unseen), self.seen, []
+        for found in find_photos(folder, skip=[self.catalog.path.parent]):
+            if isinstance(found, Skipped):
+                skipped.append(found)
+                unseen.pop(found.path, None)
+                continue
+            self.seen += 1
+            if found.twin:
+                self.raw_twins.append(found)
+            if unseen.pop(found.path, None) != found.stamp and not found.twin:
+                self.to_read.append(found)
+            if self.seen % FILES_BETWEEN_REPORTS == 0:
+                yield Progress("finding", self.seen)
+
+        unreadable = tuple(os.path.join(each.path, "") for each in skipped if not each.video)  # noqa: PTH118
+        with self.catalog.writing() as db:
+            # An unplugged drive often leaves its mount point behind, empty.
+            offline = not folder.is_dir() or (
+                knew_files and self.seen == seen_before and not _has_entries(folder)
+            )
+            files.set_online(db, folder, not offline)
+            if not offline:
+                files.mark_missing(db, [path for path in unseen if not path.startswith(unreadable)])
+                for each in skipped:
+                    files.put_problem(db, each.path, each.reason, video=each.video)
+        if offline:
+            yield Progress("finding", self.seen, notice=f"{folder} is offline; its photos and tags are kept.")
+
+
+def _has_entries(folder: Path) -> bool:
+    return next(folder.glob("*"), None) is not None

@@ -1,0 +1,115 @@
+"""Worker processes: one thread each, at low priority. One that crashes or hangs costs only its task."""
+
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, wait
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
+
+import psutil
+from pebble import ProcessExpired, ProcessPool
+
+from photo_tagger.errors import UserError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+SECONDS_FOR_A_PHOTO = 120
+HEARTBEAT_SECONDS = 0.2
+QUEUED_FOR_EACH_WORKER = 12  # enough to keep them busy while the caller groups what it has
+BYTES_FOR_EACH_WORKER = 700_000_000
+THREAD_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "OPENCV_FOR_THREADS_NUM",
+)
+
+
+class Failure(NamedTuple):
+    reason: str
+    lasting: bool = True  # trying the same file again would fail again
+
+
+def usable_cores() -> int:
+    """As many as this process may run on and the memory allows."""
+    process = psutil.Process()
+    cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
+    return max(min(cores, psutil.virtual_memory().available // BYTES_FOR_EACH_WORKER), 1)
+
+
+class Workers:
+    """The processes start with the first task and last until `close`."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._pool: ProcessPool | None = None
+
+    def map(
+        self, function: Callable[[Task], Result], tasks: Iterable[Task], seconds: float | None = None
+    ) -> Iterator[list[tuple[Task, Result | Failure]]]:
+        """Run a module-level function on each task, and yield what has finished, if only nothing, at every
+        heartbeat. Tasks are drawn as they are needed, so memory is bounded.
+        """
+        waiting, running = iter(tasks), dict[Future[Result], Task]()
+        try:
+            while True:
+                for task in islice(waiting, self.count * QUEUED_FOR_EACH_WORKER - len(running)):
+                    running[self._start(function, task, seconds or SECONDS_FOR_A_PHOTO)] = task
+                if not running:
+                    return
+                wait(running, HEARTBEAT_SECONDS)
+                yield [(running.pop(future), _outcome(future)) for future in list(running) if future.done()]
+        finally:
+            for future in running:
+                future.cancel()
+
+    def call(self, function: Callable[[Task], Result], task: Task) -> Iterator[None]:
+        """Run one long task, yielding at every heartbeat until it ends, and raise what it raises."""
+        future = self._start(function, task, None)
+        try:
+            while not wait([future], HEARTBEAT_SECONDS).done:
+                yield None
+            future.result()
+        finally:
+            future.cancel()
+
+    def close(self) -> None:
+        pool, self._pool = self._pool, None
+        if pool:
+            pool.stop()
+            pool.join()
+
+    def _start(self, function: Callable[[Task], Result], task: Task, seconds: float | None) -> Future[Result]:
+        if self._pool is None:
+            context: Any = multiprocessing.get_context("spawn")
+            self._pool = ProcessPool(self.count, initializer=_become_worker, context=context)
+        return self._pool.schedule(function, [task], timeout=seconds)
+
+
+def _outcome(future: Future[Result]) -> Result | Failure:
+    try:
+        return future.result()
+    except TimeoutError:
+        return Failure("Reading it took too long.")
+    except ProcessExpired:
+        return Failure("Reading it crashed the decoder.")
+    except UserError as error:
+        return Failure(str(error), lasting=False)
+    except Exception as error:  # a fault of ours on one photo must not cost the user the rest
+        return Failure(f"It could not be analysed ({type(error).__name__}: {error}).", lasting=False)
+
+
+def _become_worker() -> None:
+    os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))
+    process = psutil.Process()
+    process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if psutil.WINDOWS else max(process.nice(), 10))
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+
+
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
