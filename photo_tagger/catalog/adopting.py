@@ -1,4 +1,4 @@
-"""Taking in decisions that were made elsewhere: in another program, a backup, or an earlier edit of a photo."""
+"""Taking in decisions made elsewhere: in another program, a backup, or an earlier edit of a photo."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -8,7 +8,7 @@ from photo_tagger.catalog.database import Connection, value
 def in_photo(db: Connection, photo_id: int) -> dict[str, int | None]:
     """Each name's digest, and the decision that importing it made."""
     rows = db.execute("SELECT digest, decision_id FROM exchanged WHERE photo_id = ?", (photo_id,))
-    return {digest: decision_id for digest, decision_id in rows}
+    return {row["digest"]: row["decision_id"] for row in rows}
 
 
 def record(db: Connection, photo_id: int, names: Iterable[tuple[str, int | None]]) -> None:

@@ -12,7 +12,7 @@ from photo_tagger.exchange.packet import add_item, put, remove, remove_items
 from photo_tagger.exchange.tag import Tag, digest
 from photo_tagger.geometry import Box
 from photo_tagger.photos import xmp
-from photo_tagger.photos.orientation import inverse, turn_box, turn_size
+from photo_tagger.photos.orientation import inverse, turn_size
 
 _KEYWORD_TREES = {"lr:hierarchicalSubject": "|", "digiKam:TagsList": "/"}
 _GUESSED_KEYWORDS = "PhotoTagger:AutomaticKeywords"  # those that were not there before we guessed
@@ -30,7 +30,7 @@ def merge_tags(
     theirs = _names_in(packet) - old_guesses - set(removed)
     confirmed = {digest(tag.name) for tag in tags if not tag.automatic}
     tags = [
-        _as_stored(tag, orientation)
+        tag.turned(inverse(orientation))
         for tag in tags
         if not (tag.automatic and digest(tag.name) in confirmed | theirs)
     ]
@@ -54,11 +54,6 @@ def merge_tags(
 def _names_in(packet: Element) -> set[str]:
     tags = regions.mwg_tags(packet) + regions.microsoft_tags(packet) + regions.boxless_tags(packet)
     return {digest(tag.name) for tag in tags}
-
-
-def _as_stored(tag: Tag, orientation: int) -> Tag:
-    box, body = (each and turn_box(each, inverse(orientation)) for each in (tag.box, tag.body))
-    return tag._replace(box=box, body=None if box else body)
 
 
 def _merge_mwg(packet: Element, tags: Sequence[Tag], ours: set[str], size: tuple[int, int]) -> None:

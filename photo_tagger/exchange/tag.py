@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from photo_tagger.geometry import Box
 from photo_tagger.names import key_of
+from photo_tagger.photos.orientation import turn_box
 
 
 class Tag(NamedTuple):
@@ -15,6 +16,10 @@ class Tag(NamedTuple):
     other_frames: tuple[Box, ...] = ()  # where the box would be if its writer had mixed up the frames
     body: Box | None = None  # of someone seen without a face
     automatic: bool = False  # our own guess, which no user has confirmed
+
+    def turned(self, orientation: int) -> "Tag":
+        box, body = (each and turn_box(each, orientation) for each in (self.box, self.body))
+        return self._replace(box=box, body=body)
 
 
 def digest(name: str) -> str:

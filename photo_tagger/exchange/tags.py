@@ -16,7 +16,7 @@ from photo_tagger.photos.reading import Photo
 from photo_tagger.photos.sidecars import Sidecars, read_sidecar, sidecars_in
 from photo_tagger.photos.takeout import parse_takeout
 
-__all__ = ["Tag", "frame_of", "read_tags"]
+__all__ = ["Tag", "read_tags"]
 
 MOST_TAGS = 1000  # from one source, on one photo
 _SAME_PLACE = 0.5  # intersection over union
@@ -40,16 +40,13 @@ def read_tags(path: Path | str, photo: Photo) -> list[Tag]:
     return _merged(tags, map(Tag, takeout.people), removed)
 
 
-def frame_of(sidecar: Element, photo: Photo) -> int:
-    """The orientation that stands a sidecar's boxes upright."""
-    return parse_orientation(xmp.text(sidecar, "tiff:Orientation")) or photo.orientation
-
-
 def _packets(path: Path, photo: Photo, sidecars: Sidecars) -> Iterable[tuple[Element, int]]:
     """Each XMP packet, with the orientation of the frame that its boxes are in."""
     for sidecar in sidecars.xmp(path.name):
         if (packet := xmp.parse_xmp(read_sidecar(sidecar))) is not None:
-            yield packet, frame_of(packet, photo)
+            shared = sidecar != sidecars.own_xmp(path.name)  # its RAW file may be stored another way up
+            stated = parse_orientation(xmp.text(packet, "tiff:Orientation")) if shared else None
+            yield packet, stated or photo.orientation
     for embedded in photo.xmp:
         if (packet := xmp.parse_xmp(embedded)) is not None:
             yield packet, photo.orientation

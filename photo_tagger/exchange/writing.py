@@ -10,7 +10,6 @@ from photo_tagger.exchange import regions
 from photo_tagger.exchange.merging import merge_tags
 from photo_tagger.exchange.packet import Packet, remove
 from photo_tagger.exchange.tag import Tag
-from photo_tagger.exchange.tags import frame_of
 from photo_tagger.photos import xmp
 from photo_tagger.photos.formats import RAW, split_name
 from photo_tagger.photos.reading import Photo, read_bytes
@@ -46,9 +45,7 @@ def _write_sidecar(path: Path, photo: Photo, tags: Sequence[Tag], removed: Colle
     if path.exists() and (not path.is_file() or path.stat().st_size > MOST_SIDECAR_BYTES):
         raise UserError("Its sidecar is too large or is not a file, so it was left as it is.")
     packet = Packet(path.read_bytes()) if path.exists() else _first_sidecar(photo)
-    if not _merge(packet, tags, removed, frame_of(packet.structure, photo), photo) and (
-        path.exists() or not tags
-    ):
+    if not _merge(packet, photo, tags, removed) and (path.exists() or not tags):
         return []
     _replace(path, packet.to_bytes())
     return [path]
@@ -66,7 +63,7 @@ def _write_embedded(
     path: Path, data: bytes, photo: Photo, tags: Sequence[Tag], removed: Collection[str]
 ) -> list[Path]:
     packet = Packet(photo.xmp[0] if photo.xmp else b"")
-    if not _merge(packet, tags, removed, photo.orientation, photo):
+    if not _merge(packet, photo, tags, removed):
         return []
     rewritten = _embedded(data, packet.to_bytes())
     before, after = read_bytes(data, 1), read_bytes(rewritten, 1)
@@ -76,10 +73,10 @@ def _write_embedded(
     return [path]
 
 
-def _merge(packet: Packet, tags: Sequence[Tag], removed: Collection[str], frame: int, photo: Photo) -> bool:
+def _merge(packet: Packet, photo: Photo, tags: Sequence[Tag], removed: Collection[str]) -> bool:
     """Merge, and say whether that made a difference."""
     before = _facts(packet)
-    merge_tags(packet.structure, tags, removed, frame, (photo.width, photo.height))
+    merge_tags(packet.structure, tags, removed, photo.orientation, (photo.width, photo.height))
     return _facts(packet) != before
 
 

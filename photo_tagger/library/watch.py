@@ -32,7 +32,7 @@ _ANYWAY_SECONDS = 15 * 60  # network drives report nothing, and the system may r
 
 
 class Watcher(events.FileSystemEventHandler):
-    """Calls `changed`, on a thread of its own, when a scan is due. It follows the library's list of folders."""
+    """Follows the library's folders, and calls `changed` on a thread of its own when a scan is due."""
 
     def __init__(self, library: "Library", changed: Callable[[], object], quiet_seconds: float = 2) -> None:
         self._library, self._changed, self._quiet = library, changed, quiet_seconds

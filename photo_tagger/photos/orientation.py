@@ -1,6 +1,11 @@
 """The eight EXIF orientations, which say how the stored pixels are turned to stand upright."""
 
+from typing import TYPE_CHECKING
+
 from photo_tagger.geometry import Box
+
+if TYPE_CHECKING:
+    import numpy as np
 
 ORIENTATIONS = range(1, 9)
 
@@ -42,6 +47,18 @@ def turn_box(box: Box, orientation: int) -> Box:
     if mirror_y:
         top, bottom = 1 - bottom, 1 - top
     return Box(left, top, right, bottom)
+
+
+def turn_pixels(pixels: "np.ndarray", orientation: int) -> "np.ndarray":
+    if orientation == 1:
+        return pixels
+    import cv2  # many times faster at this than NumPy, and slow to import
+
+    swap, mirror_x, mirror_y = STEPS[orientation]
+    pixels = cv2.transpose(pixels) if swap else pixels
+    return (
+        cv2.flip(pixels, -1 if mirror_x and mirror_y else int(mirror_x)) if mirror_x or mirror_y else pixels
+    )
 
 
 def turn_size(width: int, height: int, orientation: int) -> tuple[int, int]:

@@ -17,20 +17,11 @@ from photo_tagger.photos.dates import date_taken
 from photo_tagger.photos.decoded import Decoded
 from photo_tagger.photos.decoding import decode
 from photo_tagger.photos.formats import MOST_BYTES, RAW, UnreadablePhoto, split_name, too_many_pixels
-from photo_tagger.photos.orientation import compose, inverse, parse_orientation, turn_size
+from photo_tagger.photos.orientation import compose, inverse, parse_orientation, turn_pixels, turn_size
 from photo_tagger.photos.sidecars import read_sidecar, sidecars_in
 
 __all__ = ["Photo", "UnreadablePhoto", "read_bytes", "read_photo"]
 
-_TRANSPOSES = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 _TIFF_STARTS = (b"II*\0", b"MM\0*")
 _OTHER_RAW_STARTS = (b"IIRO", b"IIRS", b"MMOR", b"IIU\0", b"II\x1a\0", b"FUJIFILM", b"\0MRM", b"FOVb")
 
@@ -42,7 +33,7 @@ class Photo:
     height: int
     orientation: int  # from the stored pixels to these
     taken: datetime | None
-    pixels: np.ndarray  # upright sRGB, uint8 (height, width, 3), read-only
+    pixels: np.ndarray  # upright sRGB, uint8 (height, width, 3); may be read-only
     xmp: tuple[bytes, ...] = ()  # the packets embedded in the file
 
 
@@ -112,14 +103,11 @@ def _parsed(packets: Iterable[bytes]) -> list[Element]:
 
 
 def _photo(decoded: Decoded, orientation: int, sidecars: list[Element], takeout: bytes, name: str) -> Photo:
-    turn = compose(inverse(decoded.turned), orientation)
-    image = decoded.image if turn == 1 else decoded.image.transpose(_TRANSPOSES[turn])
+    pixels = turn_pixels(np.asarray(decoded.image), compose(inverse(decoded.turned), orientation))
     width, height = turn_size(*decoded.size, orientation)
     digest = hashlib.sha256(f"{width}x{height}/{orientation}".encode())
     for part in decoded.content:
         digest.update(part)
     packets = sidecars + _parsed(decoded.xmp)
     taken = date_taken(decoded.original_date, decoded.digitised_date, packets, takeout, name)
-    return Photo(
-        digest.hexdigest()[:32], width, height, orientation, taken, np.asarray(image), tuple(decoded.xmp)
-    )
+    return Photo(digest.hexdigest()[:32], width, height, orientation, taken, pixels, tuple(decoded.xmp))

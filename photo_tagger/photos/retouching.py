@@ -1,7 +1,7 @@
 """Finding where the parts of a picture went when it was turned, mirrored, cropped, scaled or retouched.
 
 Small copies are lined up whole in each of the eight orientations, or else by SIFT features (Lowe, 2004) and a
-similarity transform fitted with RANSAC. Each box is then checked alone, as one backdrop may have other sitters.
+similarity transform fitted with RANSAC. Each box is then checked alone, as a backdrop may have new sitters.
 """
 
 from collections.abc import Iterator

@@ -1,0 +1,99 @@
+"""Merging a backup's rows into a catalogue. Photos are matched by fingerprint, and subjects by name."""
+
+import sqlite3
+from collections.abc import Callable
+from datetime import date
+from functools import cache, partial
+from typing import Any
+
+from photo_tagger.catalog import adopting, decisions, exchanged, individuals, photos, search
+from photo_tagger.catalog.backup import Tables
+from photo_tagger.catalog.edits import Edit, insert
+from photo_tagger.geometry import Box
+from photo_tagger.names import checked, key_of
+
+Values = dict[str, Any]
+Turner = Callable[[Box, int, int], Box]  # from a photo stood up by one orientation to the same by another
+
+
+class Restoration:
+    """Where the backup and the catalogue disagree, the backup wins. A malformed row raises ValueError."""
+
+    def __init__(self, edit: Edit, tables: Tables, turn: Turner) -> None:
+        self._edit, self._db, self._tables, self._turn = edit, edit.db, tables, turn
+        self._present = cache(partial(adopting.decisions_in, edit.db))  # as they were before
+        self._photos: dict[int, tuple[int, int, int]] = {}  # its id here, and its orientations there and here
+
+    def run(self, sample: Callable[[str], bytes]) -> None:
+        try:
+            for row in self._tables["photos"]:
+                self._photo(row, sample(row["fingerprint"]) if row["sample"] else None)
+            self._decisions()
+            for row in self._tables["albums"]:
+                self._album(checked(row["name"]), str(row["query"]))
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError, OverflowError, AttributeError) as error:
+            raise ValueError(error) from error
+
+    def _photo(self, row: Values, sample: bytes | None) -> None:
+        here = photos.with_fingerprint(self._db, row["fingerprint"])
+        if row["orientation"] not in range(1, 9) or min(row["width"], row["height"]) < 1:
+            raise ValueError(row)
+        if here:
+            photo_id = here["id"]
+        else:
+            photos.as_time(row["taken"])
+            fields = ("fingerprint", "width", "height", "orientation", "taken")
+            photo_id = insert(self._db, "photos", {field: row[field] for field in fields})
+        self._photos[row["id"]] = photo_id, row["orientation"], (here or row)["orientation"]
+        if sample and not photos.sample(self._db, photo_id):
+            self._edit.insert("samples", photo_id=photo_id, jpeg=sample)
+
+    def _placed(self, row: Values, *boxes: str) -> Values:
+        """The row with this catalogue's photo, and its boxes the way up that the photo is here."""
+        photo_id, there, here = self._photos[row["photo_id"]]
+        turned = {name: row[name] and self._turn(_box(row[name]), there, here) for name in boxes}
+        return row | turned | {"photo_id": photo_id}
+
+    def _decisions(self) -> None:
+        said = [self._placed(row, "face", "body") for row in self._tables["decisions"]]
+        first = {row["subject_id"]: row for row in reversed(said)}
+        subjects = {row["id"]: self._subject(row, first.get(row["id"])) for row in self._tables["subjects"]}
+        made = {}
+        for row in said:
+            decision = row | {"subject_id": row["subject_id"] and subjects[row["subject_id"]]}
+            made[row["id"]] = adopting.adopt(self._edit, decision, self._present(row["photo_id"]))
+        for row in self._tables["subjects"]:
+            if cover := made.get(row["cover_decision_id"]):
+                self._edit.update("subjects", subjects[row["id"]], cover_decision_id=cover)
+        for row in self._tables["exchanged"]:
+            name = row["digest"], made.get(row["decision_id"])
+            exchanged.record(self._db, self._photos[row["photo_id"]][0], [name])
+
+    def _subject(self, row: Values, decision: Values | None) -> int:
+        subject = None if row["name"] else self._nameless_at(decision)
+        subject = subject or decisions.subject_for(self._edit, row["name"], bool(row["pet"]))
+        if row["born"]:
+            self._edit.update("subjects", subject, born=date.fromisoformat(row["born"]).isoformat())
+        return subject
+
+    def _nameless_at(self, decision: Values | None) -> int | None:
+        """A subject with no name is known by having the same decision, as when a backup is restored twice."""
+        for other in self._present(decision["photo_id"]) if decision else ():
+            if decision and other["verdict"] == decision["verdict"] and adopting.same_place(decision, other):
+                subject = individuals.subject(self._db, other["subject_id"])
+                if subject and not subject["name"]:
+                    return subject["id"]
+        return None
+
+    def _album(self, name: str, query: str) -> None:
+        if album := search.album_called(self._db, name):
+            self._edit.update("albums", album, query=query)
+        else:
+            self._edit.insert("albums", name=name, key=key_of(name), query=query)
+
+
+def _box(sides: list[float]) -> Box:
+    box = Box(*map(float, sides))
+    if not all(-1 <= side <= 2 for side in box):
+        raise ValueError(box)
+    return box
