@@ -62,7 +62,8 @@ def stamps(db: Connection, folder: Path) -> dict[str, str | None]:
 
 
 def stamp_of(db: Connection, path: str) -> str | None:
-    sql = "SELECT stamp FROM problems WHERE path = ?1 UNION ALL SELECT stamp FROM files WHERE path = ?1 AND NOT missing"
+    sql = """SELECT stamp FROM problems WHERE path = ?1
+        UNION ALL SELECT stamp FROM files WHERE path = ?1 AND NOT missing"""
     return value(db, sql, os.fsencode(path))
 
 
@@ -84,7 +85,8 @@ def put_file(db: Connection, path: str, stamp: str, photo_id: int, raw_twin: boo
     """Record a file. Missing files of the same photo are dropped: this is where they went."""
     db.execute(
         """INSERT INTO files VALUES (?, ?, ?, 0, ?) ON CONFLICT DO UPDATE
-        SET photo_id = excluded.photo_id, stamp = excluded.stamp, missing = 0, raw_twin = excluded.raw_twin""",
+        SET photo_id = excluded.photo_id, stamp = excluded.stamp, missing = 0,
+            raw_twin = excluded.raw_twin""",
         (os.fsencode(path), photo_id, stamp, raw_twin),
     )
     db.execute("DELETE FROM files WHERE photo_id = ? AND missing", (photo_id,))
@@ -132,7 +134,8 @@ def drop_fileless_photos(db: Connection, among: list[int] | None = None) -> None
     photo_ids = column(
         db,
         f"""SELECT id FROM photos WHERE id {AMONG} AND directory IS NOT NULL
-        AND NOT EXISTS (SELECT 1 FROM files WHERE photo_id = id) AND id NOT IN (SELECT photo_id FROM samples)""",
+        AND NOT EXISTS (SELECT 1 FROM files WHERE photo_id = id)
+        AND id NOT IN (SELECT photo_id FROM samples)""",
         listed(among or column(db, "SELECT id FROM photos WHERE NOT shown")),
     )
     for table in ("appearances", "thumbnails", "finds"):

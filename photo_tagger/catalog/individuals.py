@@ -40,13 +40,15 @@ def subject_cards(db: Connection, only: int | None = None) -> list[Card]:
     rows = db.execute(
         f"""SELECT s.id, s.name, s.pet, s.born,
             (SELECT count(*) FROM appearances WHERE subject_id = s.id AND {TAGGED} AND shown = 1),
-            (SELECT count(*) FROM appearances WHERE subject_id = s.id AND status = 'suggested' AND shown = 1),
+            (SELECT count(*) FROM appearances WHERE subject_id = s.id AND status = 'suggested' AND shown),
             coalesce(
                 (SELECT appearance_id FROM attachments WHERE decision_id = s.cover_decision_id),
                 (SELECT id FROM (
                     SELECT id, max(clarity) FROM appearances WHERE subject_id = s.id AND status = 'confirmed'
                 ) JOIN portraits ON appearance_id = id),
-                (SELECT id FROM (SELECT id, max(clarity) FROM appearances WHERE subject_id = s.id AND {TAGGED}))
+                (SELECT id FROM (
+                    SELECT id, max(clarity) FROM appearances WHERE subject_id = s.id AND {TAGGED}
+                ))
             )
         FROM subjects s WHERE ?1 IS NULL OR s.id = ?1""",
         (only,),
@@ -157,6 +159,7 @@ def questions(db: Connection) -> list[Question]:
     rows = db.execute(
         f"""SELECT {CROP}, s.id, s.name, count(*), coalesce(confidence, 0), max(clarity)
         FROM subjects s CROSS JOIN appearances a ON subject_id = s.id AND status = 'suggested' AND shown = 1
-        WHERE name IS NOT NULL GROUP BY s.id, coalesce(group_id, -a.id) ORDER BY count(*) DESC, confidence DESC"""
+        WHERE name IS NOT NULL GROUP BY s.id, coalesce(group_id, -a.id)
+        ORDER BY count(*) DESC, confidence DESC"""
     )
     return [Question(Crop._make(row[:4]), *row[4:8]) for row in rows]

@@ -33,8 +33,9 @@ def album_called(db: Connection, name: str) -> int | None:
 def paths(db: Connection, query: q.Query) -> list[Path]:
     """One path for each matching photo, the oldest first."""
     condition, parameters = _condition(db, query)
-    sql = f"""SELECT (SELECT path FROM files WHERE photo_id = id AND NOT missing ORDER BY raw_twin, path) AS path
-        FROM photos WHERE shown AND {condition} ORDER BY taken NULLS LAST, path"""
+    sql = f"""SELECT (
+            SELECT path FROM files WHERE photo_id = id AND NOT missing ORDER BY raw_twin, path
+        ) AS path FROM photos WHERE shown AND {condition} ORDER BY taken NULLS LAST, path"""
     return [files.as_path(path) for path in column(db, sql, *parameters)]
 
 

@@ -53,8 +53,8 @@ def find(
 ) -> None:
     """Print the paths of the photos that match, one a line.
 
-    Names side by side must all be there. Also: or, not, only, brackets, "quoted names", dates such as 2019-07 or
-    2018..2020, and in:FOLDER.
+    Names side by side must all be there. Also: or, not, only, brackets, "quoted names", dates such as
+    2019-07 or 2018..2020, and in:FOLDER.
     """
     with open_library(library) as opened:
         print_lines(opened.photos.find(" ".join(query or [])))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from photo_tagger.errors import UserError
 
-# What Qt needs from Linux beyond a bare desktop: each library, and its package on Debian or Ubuntu and on Fedora.
+# The libraries that Qt needs on Linux, each with its package on Debian or Ubuntu and on Fedora.
 ALWAYS = {
     "libEGL.so.1": ("libegl1", "libglvnd-egl"),
     "libGL.so.1": ("libgl1", "libglvnd-glx"),

@@ -98,7 +98,7 @@ class Decisions:
     # Photos
 
     def tag(self, name: str, places: Sequence[tuple[int, Box | None]], *, pet: bool = False) -> Outcome:
-        """Name the appearance at each box, or a new one. With no box: the subject is somewhere in the photo."""
+        """Name the appearance at each box, or a new one. With no box: somewhere in the photo."""
         label = f"Tag as {checked(name)}"
         with self._history.step(label) as edit:
             found = [(photo, box, _at(edit.db, photo, box and _usable(box))) for photo, box in places]

@@ -29,7 +29,7 @@ class Library:
     """The parts that are slow to import are made on first use."""
 
     def __init__(self, folder: Path | None = None, *, interactive: bool = False) -> None:
-        """An interactive library keeps long computations out of its own process, which has a window to draw."""
+        """An interactive library keeps long computations out of its process, which has a window to draw."""
         self.folder = (folder or default_folder()).resolve()
         self.interactive = interactive
         try:

@@ -37,7 +37,7 @@ def store_reading(db: Connection, task: Read, result: Reading | Failure) -> None
 
 
 def pair_raw_twins(db: Connection, raws: Sequence[PhotoFile]) -> list[PhotoFile]:
-    """Give each RAW file its JPEG's photo. Returns those to be read after all, their JPEG being unreadable."""
+    """Give each RAW file its JPEG's photo. Returns those to be read, their JPEG being unreadable."""
     unpaired = []
     for raw in raws:
         if raw.twin and (photo_id := files.photo_at(db, raw.twin)):

@@ -1,0 +1,64 @@
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from photo_tagger.catalog import migrations, settings
+from photo_tagger.catalog.database import Catalog, value
+from photo_tagger.errors import UserError
+
+
+@pytest.fixture
+def path(tmp_path):
+    with closing(Catalog(tmp_path / "catalog.sqlite")) as catalog, catalog.writing() as db:
+        settings.put(db, "cores", 3)
+    return catalog.path
+
+
+def with_next_version(script, tmp_path, monkeypatch):
+    scripts = shutil.copytree(migrations.SCRIPTS, tmp_path / "scripts")
+    (scripts / f"{migrations.VERSION + 1}-test.sql").write_text(script)
+    monkeypatch.setattr(migrations, "SCRIPTS", scripts)
+    monkeypatch.setattr(migrations, "VERSION", migrations.VERSION + 1)
+
+
+def test_a_failed_block_is_rolled_back_whole(path):
+    with closing(Catalog(path)) as catalog:
+        with pytest.raises(KeyError), catalog.writing() as db:
+            with catalog.writing():
+                settings.put(db, "cores", 9)
+            raise KeyError
+        with catalog.reading() as db:
+            assert settings.get(db, "cores") == 3
+            assert value(db, "PRAGMA journal_mode") == "wal"
+
+
+def test_a_migration_keeps_the_data_and_a_copy_from_before(path, tmp_path, monkeypatch):
+    before = migrations.VERSION
+    with_next_version("ALTER TABLE albums ADD COLUMN colour;", tmp_path, monkeypatch)
+    with closing(Catalog(path)) as catalog, catalog.reading() as db:
+        assert settings.get(db, "cores") == 3
+        assert value(db, "SELECT count(colour) FROM albums") == 0
+    with closing(sqlite3.connect(tmp_path / f"catalog-version-{before}.sqlite")) as copy:
+        assert value(copy, "PRAGMA user_version") == before
+        assert settings.get(copy, "cores") == 3
+
+
+def test_a_failed_migration_changes_nothing(path, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        with_next_version("DELETE FROM settings; SELECT no_such_column;", tmp_path, patch)
+        with pytest.raises(sqlite3.OperationalError):
+            Catalog(path)
+    with closing(Catalog(path)) as catalog, catalog.reading() as db:
+        assert settings.get(db, "cores") == 3
+
+
+def test_another_programs_database_is_refused_untouched(tmp_path):
+    path = tmp_path / "catalog.sqlite"
+    with closing(sqlite3.connect(path)) as db:
+        db.execute("CREATE TABLE theirs (x)")
+    before = path.read_bytes()
+    with pytest.raises(UserError, match="another program"):
+        Catalog(path)
+    assert path.read_bytes() == before
