@@ -34,6 +34,14 @@ def build(weights: Weights, int8: bool, decoders: int = LAYERS) -> onnx.ModelPro
     return net.model({"scores": (scores, [1, QUERIES, CLASSES]), "boxes": (boxes, [1, QUERIES, 4])})
 
 
+def trial_inputs() -> list[dict[str, np.ndarray]]:
+    """Pictures of the sizes that a scan alternates between, which some accelerators take badly."""
+    ramp = np.arange(3 * 512 * 512).astype(np.uint8).reshape(1, 512, 512, 3)
+    return [
+        {"image": ramp[:, :height, :width].copy()} for height, width in ((224, 320), (320, 224), (384, 512))
+    ]
+
+
 def _positions(net: Layers, features: str) -> str:
     """Each cell's code: sines and cosines of its row in the first half, of its column in the second."""
     channels = np.arange(WIDTH // 2)

@@ -1,25 +1,28 @@
-"""The folder of prepared models."""
+"""The folder of prepared models, which all of a user's libraries share. Light to import."""
 
-import hashlib
 import os
+import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
+from photo_tagger.errors import UserError
 from photo_tagger.models.known import MODELS, Model
+
+SECONDS_BEFORE_RETRYING = 3600  # so that a model that cannot be had does not delay every scan
+HEARTBEAT_SECONDS = 0.1
 
 
 class ModelStore:
     def __init__(self, folder: Path | None = None, models: Sequence[Model] = MODELS) -> None:
-        default = (
-            os.environ.get("PHOTO_TAGGER_MODELS")
-            or platformdirs.user_data_path("photo-tagger", False) / "models"
-        )
-        self.folder = Path(folder or default)
+        usual = platformdirs.user_data_path("photo-tagger", appauthor=False) / "models"
+        self.folder = Path(folder or os.environ.get("PHOTO_TAGGER_MODELS") or usual)
         self._models = {model.name: model for model in models}
 
     def path(self, name: str) -> Path:
+        """The prepared file. It is either whole or absent."""
         return self.folder / self._models[name].prepared
 
     def ready(self) -> set[str]:
@@ -29,24 +32,62 @@ class ModelStore:
         ready = self.ready()
         return [model for name, model in self._models.items() if name not in ready]
 
-    def fetch(self, progress: Callable[[str, int, int], None]) -> dict[str, str]:
-        return {model.name: "fetching is switched off" for model in self.missing()}
-
     def import_from(self, folder: Path) -> list[Model]:
-        from photo_tagger.models.preparing import prepare
+        """Take the missing models from anywhere under a folder, whatever their files are called."""
+        from photo_tagger.models.installing import find_published, install
 
-        self.folder.mkdir(parents=True, exist_ok=True)
-        imported = []
-        for path in folder.rglob("*"):
-            for model in self.missing():
-                file = model.unpacked or model.download
-                if (
-                    path.stat().st_size == file.size
-                    and hashlib.sha256(path.read_bytes()).hexdigest() == file.sha256
-                ):
-                    try:
-                        self.path(model.name).write_bytes(prepare(model.name, path))
-                        imported.append(model)
-                    except ImportError:
-                        continue
+        imported, faults = [], []
+        for model, source in find_published(folder, self.missing()):
+            try:
+                install(model, source, self.path(model.name))
+                imported.append(model)
+            except UserError as error:
+                faults.append(f"{model.title} was not imported: {error}.")
+        if faults:
+            raise UserError(faults[0])
         return imported
+
+    def fetch(self, progress: Callable[[str, int, int], None], insist: bool = False) -> dict[str, str]:
+        """Download the missing models, all at once, and return why each of the rest could not be had.
+
+        `progress(title, bytes done, bytes in all)` is called at every heartbeat, and may raise to cancel.
+        A recent failure stands without a new attempt, unless the user insists.
+        """
+        missing = self.missing()
+        if os.environ.get("PHOTO_TAGGER_OFFLINE", "0") not in ("", "0"):
+            return {model.name: "PHOTO_TAGGER_OFFLINE is set" for model in missing}
+        failures = {} if insist else self._recent_failures(missing)
+        if wanted := [model for model in missing if model.name not in failures]:
+            failures |= self._download(wanted, progress, insist)
+        return failures
+
+    def _download(
+        self, models: Sequence[Model], progress: Callable[[str, int, int], None], patient: bool
+    ) -> dict[str, str]:
+        from photo_tagger.models.downloading import Download
+
+        downloads = [Download(model, self.path(model.name), patient) for model in models]
+        total = sum(model.size for model in models)
+        try:
+            for download in downloads:
+                while not download.finished.wait(HEARTBEAT_SECONDS):
+                    progress(download.model.title, sum(each.received for each in downloads), total)
+        finally:
+            for download in downloads:
+                download.cancel()
+        failures = {each.model.name: each.failure for each in downloads if each.failure}
+        for name, reason in failures.items():
+            with suppress(OSError):  # the folder may be the very reason
+                self._failure_note(name).write_text(reason, encoding="utf-8")
+        return failures
+
+    def _recent_failures(self, models: Sequence[Model]) -> dict[str, str]:
+        notes = {model.name: self._failure_note(model.name) for model in models}
+        return {
+            name: note.read_text(encoding="utf-8")
+            for name, note in notes.items()
+            if note.is_file() and abs(time.time() - note.stat().st_mtime) < SECONDS_BEFORE_RETRYING
+        }
+
+    def _failure_note(self, name: str) -> Path:
+        return self.path(name).with_suffix(".failed")

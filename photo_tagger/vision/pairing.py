@@ -8,6 +8,7 @@ at the top and middle of a figure settles the ties, one to one.
 from collections.abc import Sequence
 from math import inf
 
+import dlib
 import numpy as np
 
 from photo_tagger.geometry import Box
@@ -20,18 +21,14 @@ UNPAIRED = 3.0  # the misfit at which a face is better left alone
 
 def pair(faces: Sequence[Box], figures: Sequence[Box]) -> dict[int, int]:
     """The index of each paired face's figure, by the index of the face."""
-    misfits = np.array([[_misfit(face, figure) for figure in figures] for face in faces])
-    if not misfits.size:
+    if not (faces and figures):
         return {}
-    misfits = np.minimum(misfits, UNPAIRED)
-    return {face: figure for face, figure in _assign(misfits) if misfits[face, figure] < UNPAIRED}
-
-
-def _assign(costs: np.ndarray) -> list[tuple[int, int]]:
-    from scipy.optimize import linear_sum_assignment
-
-    rows, columns = linear_sum_assignment(costs)
-    return list(zip(rows.tolist(), columns.tolist(), strict=True))
+    gains = np.zeros((max(len(faces), len(figures)),) * 2)  # square, and 0 for no pair
+    gains[: len(faces), : len(figures)] = [
+        [max(UNPAIRED - _misfit(face, figure), 0) for figure in figures] for face in faces
+    ]
+    best = dlib.max_cost_assignment(dlib.matrix(gains.tolist())) if gains.any() else []
+    return {face: figure for face, figure in enumerate(best) if gains[face, figure] > 0}
 
 
 def _misfit(face: Box, figure: Box) -> float:
