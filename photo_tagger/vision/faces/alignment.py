@@ -25,6 +25,12 @@ class Frame(NamedTuple):
         return cls(centre - step * side * (0.5 + 0.5j), step)
 
     @classmethod
+    def upright(cls, face: Face, pixels: np.ndarray, size: float, side: float) -> "Frame":
+        """The frame of a square cut-out with this side, in whose middle the face stands at this size."""
+        centre, actual = centre_and_size(face, pixels)
+        return cls.around(centre, roll(in_pixels(face.landmarks, pixels)) * actual / size, side)
+
+    @classmethod
     def fitting(cls, template: np.ndarray, points: np.ndarray) -> "Frame":
         """The frame in which the points fall nearest to the template, by least squares."""
         centred = template - template.mean()

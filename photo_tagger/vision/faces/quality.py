@@ -1,33 +1,32 @@
-"""How far a face's descriptor can be trusted."""
+"""How far a face's descriptor can be trusted.
+
+The ramps follow how much less alike two pictures of one person become as one is shrunk, blurred or turned.
+"""
 
 import cv2
 import numpy as np
 
-from photo_tagger.vision.faces.alignment import centre_and_size, in_pixels, roll
+from photo_tagger.vision.faces.alignment import Frame, centre_and_size, in_pixels, roll
 from photo_tagger.vision.jobs import Face
-from photo_tagger.vision.pixels import resize
 
-HOPELESS = 0.05  # a face of less quality than this is not described
-
-
-def promise(face: Face, pixels: np.ndarray) -> float:
-    """From 0 to 1, what the face's size, pose and detector score allow."""
-    _, size = centre_and_size(face, pixels)
-    turn = _turn(in_pixels(face.landmarks, pixels))
-    return float(
-        np.interp(size, [20, 36, 64], [0, 0.5, 1])
-        * np.interp(turn, [0.3, 0.7, 1.3], [1, 0.5, 0.1])
-        * np.interp(face.score, [0.5, 0.85], [0.2, 1])
-    )
+HOPELESS = 0.1  # a face of less quality than this is not described
 
 
-def sharpness(chip: np.ndarray) -> float:
-    """From 0 to 1: the fine detail in the middle of an aligned face, against its coarse detail."""
-    margin = len(chip) // 5
-    middle = resize(chip[margin:-margin, margin:-margin], 64, 64).astype(np.float32)
-    smooth, smoother = (cv2.GaussianBlur(middle, None, sigma) for sigma in (1, 3))
-    detail = np.abs(middle - smooth).mean() / (np.abs(smooth - smoother).mean() + 1)
-    return float(np.interp(detail, [0.1, 0.25], [0, 1]))
+def quality(face: Face, pixels: np.ndarray) -> float:
+    """From 0 to 1. Size and blur both measure lost detail, so only the worse of them counts."""
+    by_size = np.interp(centre_and_size(face, pixels)[1], [18, 30, 56], [0, 0.5, 1])
+    by_blur = np.interp(_detail(face, pixels), [0.14, 0.19, 0.26], [0, 0.5, 1])
+    by_pose = np.interp(_turn(in_pixels(face.landmarks, pixels)), [0.25, 0.6, 1.3], [1, 0.5, 0.1])
+    by_score = np.interp(face.score, [0.5, 0.88], [0.2, 1])
+    return float(min(by_size, by_blur) * by_pose * by_score)
+
+
+def _detail(face: Face, pixels: np.ndarray) -> float:
+    """The fine detail in the middle of the face, against its coarse detail."""
+    middle = Frame.upright(face, pixels, size=80, side=64).cut(pixels, 64, 64)
+    grey = cv2.cvtColor(middle, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    smooth, smoother = (cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (1, 3))
+    return float(np.abs(grey - smooth).mean() / (np.abs(smooth - smoother).mean() + 0.1))
 
 
 def _turn(landmarks: np.ndarray) -> float:

@@ -1,6 +1,7 @@
 """Describing faces with dlib's ResNet (King, 2017), aligned by its 5-point model (Kazemi and Sullivan, 2014).
 
-Departures: the network runs in ONNX Runtime, and a tilted face is set upright before its points are sought.
+Departures: the network runs in ONNX Runtime; a tilted face is set upright before its points are sought; and
+a face is averaged with its mirror image, in place of dlib's many random crops.
 """
 
 from collections.abc import Sequence
@@ -13,15 +14,16 @@ import numpy as np
 from photo_tagger.appearance import Descriptor
 from photo_tagger.models.runtime import open_network
 from photo_tagger.models.store import ModelStore
-from photo_tagger.vision.faces.alignment import Frame, centre_and_size, in_pixels, roll
-from photo_tagger.vision.faces.quality import HOPELESS, promise, sharpness
+from photo_tagger.vision.faces.alignment import Frame
+from photo_tagger.vision.faces.quality import HOPELESS, quality
 from photo_tagger.vision.jobs import Face
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
-MAKER = "dlib-resnet-1"
+MAKER = "dlib-resnet"
 SIDE = 150
+FEW = 2  # mirroring doubles the cost of a face, so only photos with this few get it
 
 # Where the network expects the corners of the eyes and the base of the nose.
 TEMPLATE = np.array([111.46 + 46.85j, 90.11 + 48.4j, 37.56 + 46.87j, 58.91 + 48.41j, 74.51 + 88.28j])
@@ -40,24 +42,21 @@ class FaceResnet:
         return dlib.shape_predictor(str(self._store.path("dlib-landmarks")))
 
     def describe(self, pixels: np.ndarray, faces: Sequence[Face]) -> list[Descriptor | None]:
-        return [self._describe(pixels, face) for face in faces]
+        return [self._describe(pixels, face, mirror=len(faces) <= FEW) for face in faces]
 
-    def _describe(self, pixels: np.ndarray, face: Face) -> Descriptor | None:
-        quality = promise(face, pixels)
-        if quality < HOPELESS:
+    def _describe(self, pixels: np.ndarray, face: Face, mirror: bool) -> Descriptor | None:
+        worth = quality(face, pixels)
+        if worth < HOPELESS:
             return None
         chip = self.chip(pixels, face)
-        quality *= sharpness(chip)
-        if quality < HOPELESS:
-            return None
-        return Descriptor(MAKER, self.embed(chip[None])[0], quality)
+        views = np.stack([chip, chip[:, ::-1]] if mirror else [chip])
+        return Descriptor(MAKER, self.embed(views).mean(axis=0), worth)
 
     def chip(self, pixels: np.ndarray, face: Face) -> np.ndarray:
         """The face as the network was trained to see it."""
-        centre, size = centre_and_size(face, pixels)
-        step = roll(in_pixels(face.landmarks, pixels)) * size / 100
-        upright = Frame.around(centre + 5j * step, step, 160)  # dlib's boxes leave out the forehead
-        shape = self._point_finder(upright.cut(pixels, 160, 160), dlib.rectangle(30, 30, 129, 129))
+        upright = Frame.upright(face, pixels, size=100, side=160)
+        box = dlib.rectangle(30, 35, 129, 134)  # dlib's boxes leave out the forehead
+        shape = self._point_finder(upright.cut(pixels, 160, 160), box)
         points = np.array([complex(point.x + 0.5, point.y + 0.5) for point in shape.parts()])
         return Frame.fitting(TEMPLATE, upright.in_picture(points)).cut(pixels, SIDE, SIDE)
 
