@@ -44,7 +44,8 @@ def subject_cards(db: Connection, only: int | None = None) -> list[Card]:
             coalesce(
                 (SELECT appearance_id FROM attachments WHERE decision_id = s.cover_decision_id),
                 (SELECT id FROM (
-                    SELECT id, max(clarity) FROM appearances WHERE subject_id = s.id AND status = 'confirmed'
+                    SELECT id, max(clarity) FROM appearances
+                    WHERE subject_id = s.id AND status = 'confirmed'
                 ) JOIN portraits ON appearance_id = id),
                 (SELECT id FROM (
                     SELECT id, max(clarity) FROM appearances WHERE subject_id = s.id AND {TAGGED}

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from photo_tagger.cli import library, people
+from photo_tagger.cli import exchange, library, people
 from photo_tagger.cli.common import LibraryFolder
 from photo_tagger.errors import UserError
 
@@ -31,6 +31,9 @@ COMMANDS = {
     "people": people.people,
     "rename": people.rename,
     "forget": people.forget,
+    "export": exchange.export,
+    "backup": exchange.backup,
+    "restore": exchange.restore,
     "folders": library.folders,
     "problems": library.problems,
     "models": library.models,

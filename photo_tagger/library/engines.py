@@ -30,11 +30,11 @@ class ModelState(NamedTuple):
 class Fetch:
     """Fetches the missing models on a thread of its own, from the moment it is made."""
 
-    def __init__(self, store: ModelStore) -> None:
+    def __init__(self, store: ModelStore, insist: bool = False) -> None:
         self.progress = Progress("fetching")
         self._cancelled = threading.Event()
         self._thread = ThreadPoolExecutor(1, "fetch")
-        self._failures = self._thread.submit(store.fetch, self._report)
+        self._failures = self._thread.submit(store.fetch, self._report, insist)
 
     def done(self, seconds: float = 0) -> bool:
         return bool(wait([self._failures], seconds).done)
@@ -73,7 +73,7 @@ class Models:
         return [ModelState(model, model.name in ready) for model in MODELS]
 
     def fetch(self) -> Iterator[Progress]:
-        with closing(Fetch(self.store)) as fetch:
+        with closing(Fetch(self.store, insist=True)) as fetch:
             yield from fetch.follow()
 
     def import_from(self, folder: Path) -> list[Model]:

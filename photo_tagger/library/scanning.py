@@ -7,8 +7,6 @@ from itertools import chain, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from filelock import FileLock
-
 from photo_tagger.catalog import photos, settings
 from photo_tagger.catalog.database import Catalog, Connection
 from photo_tagger.library import storing
@@ -145,5 +143,5 @@ def _recognise(request: tuple[Path, bool]) -> None:
     from photo_tagger.library.recognition import recognise
 
     path, afresh = request
-    with FileLock(path.with_suffix(".recognising")), closing(Catalog(path)) as catalog:
+    with closing(Catalog(path)) as catalog:
         recognise(catalog, afresh=afresh)
