@@ -10,10 +10,10 @@ Tables = dict[str, list[dict[str, Any]]]
 
 _QUERIES = {
     "photos": """SELECT id, fingerprint, width, height, orientation, taken,
-        id IN (SELECT photo_id FROM samples) AS sample FROM photos
+        id IN (SELECT photo_id FROM samples) AS sample, id IN turned AS turned FROM photos
         WHERE id IN (
             SELECT photo_id FROM decisions UNION SELECT photo_id FROM samples
-            UNION SELECT photo_id FROM exchanged
+            UNION SELECT photo_id FROM exchanged UNION SELECT photo_id FROM turned
         )""",
     "subjects": "SELECT id, name, pet, born, cover_decision_id FROM subjects",
     "decisions": "SELECT * FROM decisions",

@@ -9,20 +9,21 @@ from typing import Any
 from photo_tagger.catalog import adopting, decisions, exchanged, individuals, photos, search
 from photo_tagger.catalog.backup import Tables
 from photo_tagger.catalog.edits import Edit, insert
+from photo_tagger.catalog.turning import Turning, mark_turned
 from photo_tagger.geometry import Box
 from photo_tagger.names import checked, key_of
+from photo_tagger.photos.orientation import ORIENTATIONS, compose, inverse
 
 Values = dict[str, Any]
-Turner = Callable[[Box, int, int], Box]  # from a photo stood up by one orientation to the same by another
 
 
 class Restoration:
     """Where the backup and the catalogue disagree, the backup wins. A malformed row raises ValueError."""
 
-    def __init__(self, edit: Edit, tables: Tables, turn: Turner) -> None:
-        self._edit, self._db, self._tables, self._turn = edit, edit.db, tables, turn
+    def __init__(self, edit: Edit, tables: Tables) -> None:
+        self._edit, self._db, self._tables = edit, edit.db, tables
         self._present = cache(partial(adopting.decisions_in, edit.db))  # as they were before
-        self._photos: dict[int, tuple[int, int, int]] = {}  # its id here, and its orientations there and here
+        self._photos: dict[int, int] = {}  # from the ids there to those here
 
     def run(self, sample: Callable[[str], bytes]) -> None:
         try:
@@ -36,7 +37,7 @@ class Restoration:
 
     def _photo(self, row: Values, sample: bytes | None) -> None:
         here = photos.with_fingerprint(self._db, row["fingerprint"])
-        if row["orientation"] not in range(1, 9) or min(row["width"], row["height"]) < 1:
+        if row["orientation"] not in ORIENTATIONS or min(row["width"], row["height"]) < 1:
             raise ValueError(row)
         if here:
             photo_id = here["id"]
@@ -44,15 +45,17 @@ class Restoration:
             photos.as_time(row["taken"])
             fields = ("fingerprint", "width", "height", "orientation", "taken")
             photo_id = insert(self._db, "photos", {field: row[field] for field in fields})
-        self._photos[row["id"]] = photo_id, row["orientation"], (here or row)["orientation"]
+        self._photos[row["id"]] = photo_id
+        if here and here["orientation"] != row["orientation"]:
+            self._edit.apply(Turning(photo_id, compose(inverse(here["orientation"]), row["orientation"])))
+        elif row["turned"]:
+            mark_turned(self._db, photo_id)
         if sample and not photos.sample(self._db, photo_id):
             self._edit.insert("samples", photo_id=photo_id, jpeg=sample)
 
     def _placed(self, row: Values, *boxes: str) -> Values:
-        """The row with this catalogue's photo, and its boxes the way up that the photo is here."""
-        photo_id, there, here = self._photos[row["photo_id"]]
-        turned = {name: row[name] and self._turn(_box(row[name]), there, here) for name in boxes}
-        return row | turned | {"photo_id": photo_id}
+        parsed = {name: row[name] and _box(row[name]) for name in boxes}
+        return row | parsed | {"photo_id": self._photos[row["photo_id"]]}
 
     def _decisions(self) -> None:
         said = [self._placed(row, "face", "body") for row in self._tables["decisions"]]
@@ -67,7 +70,7 @@ class Restoration:
                 self._edit.update("subjects", subjects[row["id"]], cover_decision_id=cover)
         for row in self._tables["exchanged"]:
             name = row["digest"], made.get(row["decision_id"])
-            exchanged.record(self._db, self._photos[row["photo_id"]][0], [name])
+            exchanged.record(self._db, self._photos[row["photo_id"]], [name])
 
     def _subject(self, row: Values, decision: Values | None) -> int:
         subject = None if row["name"] else self._nameless_at(decision)

@@ -13,9 +13,7 @@ from photo_tagger.catalog.database import Catalog, DamagedCatalog
 from photo_tagger.catalog.restoring import Restoration
 from photo_tagger.errors import UserError
 from photo_tagger.exchange.archive import reading_archive, write_archive
-from photo_tagger.geometry import Box
 from photo_tagger.library.library import CATALOG_FILE
-from photo_tagger.photos.orientation import compose, inverse, turn_box
 from photo_tagger.records import Outcome
 
 if TYPE_CHECKING:
@@ -35,10 +33,10 @@ class Backups:
             write_archive(path, backup.tables(db), backup.samples(db))
 
     def restore(self, path: Path) -> Outcome:
-        """Merge a backup in, as one step of history. The next scan finds its photos, wherever they are now."""
+        """Merge a backup in, as one step of history. A scan then finds its photos, wherever they are."""
         label = "Restore backup"
         with reading_archive(path) as archive, self._library.history.step(label) as edit:
-            Restoration(edit, archive.tables, _turn).run(archive.sample)
+            Restoration(edit, archive.tables).run(archive.sample)
             if not files.roots(edit.db):  # a new library also takes up the old one's folders and engine
                 for folder in filter(Path.is_dir, (Path(row["path"]) for row in archive.tables["folders"])):
                     files.add_folder(edit.db, folder.resolve())
@@ -50,11 +48,11 @@ class Backups:
         """The rolling backups, newest first."""
         return _rolling(self._library.folder)
 
-    def roll(self) -> None:
+    def roll(self, *, now: bool = False) -> None:
         """Make a rolling backup if one is due. Failing to is no reason to stop the user's work."""
         with suppress(UserError, OSError):
             ages = (time.time() - path.stat().st_mtime for path in self.all()[:1])
-            if not any(0 <= age < SECONDS_BETWEEN_BACKUPS for age in ages):
+            if now or not any(0 <= age < SECONDS_BETWEEN_BACKUPS for age in ages):
                 _roll(self._catalog)
                 _thin_out(self.all())
 
@@ -98,10 +96,6 @@ def rescue(folder: Path) -> Path | None:
     except OSError as error:
         raise UserError(f"The damaged catalogue cannot be set aside: {error.strerror}.") from error
     return kept
-
-
-def _turn(box: Box, there: int, here: int) -> Box:
-    return box if there == here else turn_box(box, compose(inverse(there), here))
 
 
 def _now() -> str:

@@ -45,22 +45,30 @@ class Exports:
             raise UserError(f"{path} cannot be written: {error.strerror}.") from error
 
     def xmp(
-        self, *, automatic: bool = False, embed: bool = False, photo_ids: Sequence[int] | None = None
+        self,
+        *,
+        automatic: bool = False,
+        embed: bool = False,
+        photo_ids: Sequence[int] | None = None,
+        failures: list[Path] | None = None,
     ) -> Iterator[Progress]:
-        """Write to every file of the photos. Each failure is a notice, and the last step's notice sums up."""
+        """Write to every file of the photos. The last step's notice sums up.
+
+        A file that cannot be written gets a notice of its own, and is added to `failures`.
+        """
         with self._catalog.reading() as db:
             ids = exports.named_photos(db) if photo_ids is None else photo_ids
-        written = failed = 0
+        written, failures = 0, [] if failures is None else failures
         for done, photo_id in enumerate(ids):
             yield Progress("exporting", done, len(ids))
             for path, result in self._write_photo(photo_id, automatic, embed):
                 if isinstance(result, UserError):
-                    failed += 1
-                    yield Progress("exporting", done, len(ids), detail=str(path), notice=f"{path}: {result}")
+                    failures.append(path)
+                    yield Progress("exporting", done, len(ids), notice=f"{path}: {result}")
                 else:
                     written += result
         summary = f"Wrote tags to {written:,} {'file' if written == 1 else 'files'}"
-        summary += f"; {failed:,} could not be written." if failed else "."
+        summary += f"; {len(failures):,} could not be written." if failures else "."
         yield Progress("exporting", len(ids), len(ids), notice=summary)
 
     def _write_photo(

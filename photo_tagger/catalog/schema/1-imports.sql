@@ -8,3 +8,6 @@ CREATE TABLE exchanged (
     UNIQUE (photo_id, digest)
 );
 CREATE INDEX exchanged_by_digest ON exchanged (digest);
+
+-- Precious. The photos that the user turned by hand, so that their orientation is not their files'.
+CREATE TABLE turned (photo_id INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE);

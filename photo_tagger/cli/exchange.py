@@ -1,0 +1,78 @@
+"""The commands that take tags out of a library, and put them back."""
+
+import io
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from photo_tagger.cli.common import LibraryFolder, counted, follow, open_library, say
+from photo_tagger.errors import UserError
+
+
+class Format(StrEnum):
+    JSON = "json"
+    CSV = "csv"
+    XMP = "xmp"
+
+
+def export(
+    form: Annotated[
+        Format, typer.Option("--format", help="JSON and CSV are printed; XMP is written beside the photos.")
+    ] = Format.JSON,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write JSON or CSV to this file.")
+    ] = None,
+    automatic: Annotated[bool, typer.Option("--automatic", help="XMP: include the automatic tags.")] = False,
+    embed: Annotated[bool, typer.Option("--embed", help="XMP: write into the photos, not sidecars.")] = False,
+    library: LibraryFolder = None,
+) -> None:
+    """Export the tags."""
+    if form is Format.XMP and output:
+        raise UserError("XMP is written beside each photo, so it takes no --output.")
+    if form is not Format.XMP and (automatic or embed):
+        raise UserError("--automatic and --embed go with --format xmp.")
+    with open_library(library) as opened:
+        if form is Format.XMP:
+            failures: list[Path] = []
+            follow(opened.exports.xmp(automatic=automatic, embed=embed, failures=failures))
+            raise typer.Exit(1 if failures else 0)
+        if output:
+            opened.exports.save(output, "csv" if form is Format.CSV else "json")
+            return
+        stream = io.TextIOWrapper(sys.stdout.buffer, "utf-8", newline="")
+        try:
+            (opened.exports.csv if form is Format.CSV else opened.exports.json)(stream)
+        finally:
+            stream.detach()
+
+
+def backup(
+    file: Annotated[Path, typer.Argument(help="The file to write, such as tags.zip.")],
+    library: LibraryFolder = None,
+) -> None:
+    """Save every name, correction and sample in one file."""
+    with open_library(library) as opened:
+        opened.backups.save(file)
+    say(f"Saved a backup in {file}.")
+
+
+def restore(
+    file: Annotated[Path | None, typer.Argument(help="A backup. Default: the library's latest.")] = None,
+    library: LibraryFolder = None,
+) -> None:
+    """Merge a backup into the library. A damaged catalogue is set aside first."""
+    from photo_tagger.library import default_folder
+    from photo_tagger.library.backup import is_damaged, rescue
+
+    if is_damaged(folder := library or default_folder()):
+        rescued = rescue(folder)
+        say(f"The damaged catalogue was set aside, in {folder}.")
+        file = file or rescued
+    with open_library(library) as opened:
+        if not (file := file or next(iter(opened.backups.all()), None)):
+            raise UserError("The library has no backup of its own; name a backup file, or scan again.")
+        restored = opened.backups.restore(file).changed
+    say(f"Restored {counted(restored, 'decision')} from {file}. Scan the photos' folders to see them.")
