@@ -30,8 +30,8 @@ class NameTaken(UserError):
 
 
 class Decisions:
-    def __init__(self, catalog: Catalog, history: History) -> None:
-        self._catalog, self._history = catalog, history
+    def __init__(self, catalog: Catalog, history: History, forgotten: Callable[[], None]) -> None:
+        self._catalog, self._history, self._forgotten = catalog, history, forgotten
 
     # Appearances: only the selection changes.
 
@@ -172,6 +172,7 @@ class Decisions:
         """Remove the name, crops and descriptors, and never detect this individual in these photos again."""
         outcome = self._dismiss("Forget", [card], "forget")
         self._catalog.shred()
+        self._forgotten()
         return outcome
 
     def set_cover(self, card: int, appearance_id: int) -> Outcome:

@@ -15,7 +15,9 @@ from photo_tagger.library.history import History
 from photo_tagger.library.people import People
 
 if TYPE_CHECKING:
+    from photo_tagger.library.backup import Backups
     from photo_tagger.library.engines import Engines
+    from photo_tagger.library.exports import Exports
     from photo_tagger.library.scanning import Scanner
 
 CATALOG_FILE = "catalog.sqlite"
@@ -43,7 +45,7 @@ class Library:
         self.folders = Folders(self.catalog)
         self.photos = Photos(self.catalog, self.history)
         self.people = People(self.catalog)
-        self.decide = Decisions(self.catalog, self.history)
+        self.decide = Decisions(self.catalog, self.history, forgotten=lambda: self.backups.renew())
 
     @cached_property
     def engines(self) -> "Engines":
@@ -57,7 +59,21 @@ class Library:
 
         return Scanner(self)
 
+    @cached_property
+    def exports(self) -> "Exports":
+        from photo_tagger.library.exports import Exports
+
+        return Exports(self)
+
+    @cached_property
+    def backups(self) -> "Backups":
+        from photo_tagger.library.backup import Backups
+
+        return Backups(self)
+
     def close(self) -> None:
+        if self.history.undo_label or "scanner" in vars(self):
+            self.backups.roll(now=self.interactive)
         if "scanner" in vars(self):
             self.scanner.close()
         self.catalog.close()
