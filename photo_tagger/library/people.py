@@ -1,6 +1,7 @@
 """Looking at people and pets: their cards and crops, why they are tagged, and what to ask about them."""
 
 from collections.abc import Sequence
+from types import ModuleType
 
 from photo_tagger.catalog import individuals
 from photo_tagger.catalog.database import Catalog
@@ -44,15 +45,26 @@ class People:
     def leftovers(self, pets: bool = False) -> list[Crop]:
         """Those in no group, with look-alikes side by side."""
         with self._catalog.reading() as db:
-            return individuals.leftovers(db, pets)
+            crops = {crop.id: crop for crop in individuals.leftovers(db, pets)}
+            return [crops[i] for i in _rankings().by_likeness(db, list(crops))]
 
     def likely_names(self, appearance_id: int) -> list[str]:
         """Every name, the likeliest for this appearance first."""
-        return self.names()
+        with self._catalog.reading() as db:
+            names = individuals.names(db)
+            likeliest = [s for s in _rankings().likeliest_subjects(db, appearance_id) if s in names]
+        return [names[subject] for subject in dict.fromkeys([*likeliest, *names])]
 
     def merge_suggestions(self, card: int) -> list[Card]:
         """Other cards that may be the same individual, the likeliest first."""
-        return []
+        with self._catalog.reading() as db:
+            cards = (individuals.card(db, other) for other in _rankings().merge_suggestions(db, card))
+            return list(filter(None, cards))
+
+    def split_by(self, card: int, one: int, other: int) -> list[int]:
+        """Of a card that mixes two individuals, given an appearance of each: those that go with the other."""
+        with self._catalog.reading() as db:
+            return _rankings().split_by(db, card, one, other)
 
     def tags(self, appearance_ids: Sequence[int]) -> list[Tag]:
         with self._catalog.reading() as db:
@@ -84,3 +96,10 @@ class People:
         """The suggestions to review, those that settle the most photos first."""
         with self._catalog.reading() as db:
             return individuals.questions(db)
+
+
+def _rankings() -> ModuleType:
+    """Imported late, as it needs numpy."""
+    from photo_tagger.library import recognition_rankings
+
+    return recognition_rankings

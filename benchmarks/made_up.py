@@ -1,0 +1,98 @@
+"""A large library, made up: real previews, repeated, and descriptors drawn at random.
+
+Each photo has 2.5 appearances on average. Four people are each in a fifth of the photos, a hundred friends
+come and go, and the rest are strangers seen at one event. One event holds 3% of the photos.
+"""
+
+import os
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+
+from photo_tagger.appearance import PERSON, Appearance, Descriptor
+from photo_tagger.catalog import files, photos
+from photo_tagger.geometry import Box
+from photo_tagger.identity.calibration import calibrations, unit
+from photo_tagger.library import Library
+from photo_tagger.library.tasks import Read, Setup
+from photo_tagger.photos.finding import find_photos
+
+FAMILY, FRIENDS, PHOTOS_AN_EVENT = 4, 100, 30
+WITHIN_PERSON = 0.26  # the share of a face descriptor's variance that is not identity, as on LFW
+FACE_SEEN = 0.7
+
+
+class Maker:
+    """Adds made-up events to a library. Their files are empty, but known, so that a rescan passes them."""
+
+    def __init__(self, library: Library, album: Path, real_photos: Path) -> None:
+        self.library, self.album, self.random = library, album, np.random.default_rng(0)
+        self.engine = library.engines.current()
+        setup = Setup(library.catalog.path, library.engines.models.store.folder, self.engine)
+        real = [Read(setup, file).run() for file in list(find_photos(real_photos))[:24]]
+        found = [one for reading in real for one in reading.analysis.found]
+        self.readings, self.portraits = cycle(real), cycle([one.portrait for one in found])
+        self.face = next(filter(None, (one.appearance.face_descriptor for one in found)))
+        self.body = next(filter(None, (one.appearance.body_descriptor for one in found)))
+        strangers = calibrations()[self.face.maker].cohort
+        self.mean, self.spread = strangers.mean(axis=0), np.linalg.cholesky(np.cov(strangers.T) + 1e-9).T
+        self.regulars = self._faces(FAMILY + FRIENDS, 1 - WITHIN_PERSON)
+        self.day = datetime(2005, 1, 1, 10)
+
+    def fill(self, count: int) -> None:
+        self.add_event(wedding := count * 3 // 100)
+        for first in range(wedding, count, PHOTOS_AN_EVENT):
+            self.add_event(min(PHOTOS_AN_EVENT, count - first))
+
+    def add_event(self, count: int) -> None:
+        self.day += timedelta(days=2)
+        folder = self.album / f"{self.day:%Y}" / f"{self.day:%Y-%m-%d}"
+        folder.mkdir(parents=True)
+        for n in range(count):
+            (folder / f"IMG_{n:04}.jpg").touch()
+        self.library.folders.add(self.album)
+        with self.library.catalog.writing() as db:
+            for n, (file, found) in enumerate(zip(find_photos(folder), self._company(count), strict=True)):
+                reading, taken = (
+                    next(self.readings),
+                    self.day + timedelta(seconds=n * min(120, 30_000 // count)),
+                )
+                identity = reading.photo._replace(
+                    fingerprint=os.path.relpath(file.path, self.album), taken=taken
+                )
+                photo_id = photos.put(db, identity, reading.thumbnail, file.path)
+                files.put_file(db, file.path, file.stamp, photo_id)
+                photos.put_analysis(db, photo_id, self.engine.signature, found)
+
+    def _company(self, count: int) -> Iterator[list[photos.Portrayed]]:
+        random = self.random
+        friends = FAMILY + random.choice(FRIENDS, min(3 + count // 40, FRIENDS), replace=False)
+        strangers = self._faces(count // 3 + 1, 1 - WITHIN_PERSON)
+        faces = np.vstack([self.regulars[:FAMILY], self.regulars[friends], strangers])
+        clothes = random.normal(size=(len(faces), len(self.body.vector)))
+        chances = np.repeat(
+            [0.2, 0.9 / len(friends), 0.8 / len(strangers)], [FAMILY, len(friends), len(strangers)]
+        )
+        for _ in range(count):
+            present = np.flatnonzero(random.random(len(faces)) < chances)
+            yield [self._appear(faces[who], clothes[who], n, len(present)) for n, who in enumerate(present)]
+
+    def _appear(self, face: np.ndarray, clothes: np.ndarray, place: int, among: int) -> photos.Portrayed:
+        body, quality = Box(place / among, 0.1, (place + 1) / among, 0.9), self.random.uniform(0.5, 1)
+        seen = self.random.random() < FACE_SEEN
+        look = self.mean + face + self._faces(1, WITHIN_PERSON)[0]
+        worn = unit(clothes + self.random.normal(0, 0.15, len(clothes)))
+        appearance = Appearance(
+            PERSON,
+            body.part(0.3, 0, 0.7, 0.2) if seen else None,
+            body,
+            Descriptor(self.face.maker, look, quality) if seen else None,
+            Descriptor(self.body.maker, worn, quality),
+        )
+        return photos.Portrayed(appearance, next(self.portraits), seen + quality)
+
+    def _faces(self, count: int, variance: float) -> np.ndarray:
+        return self.random.normal(0, variance**0.5, (count, len(self.mean))) @ self.spread
