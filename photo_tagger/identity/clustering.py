@@ -1,0 +1,125 @@
+"""Average-linkage clustering, with pairs that must stay apart, in bounded memory.
+
+Dohnal and Matecny (2014) use complete linkage, in which one odd view keeps two halves of a person apart.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from photo_tagger.identity.evidence import Looks, fused, take
+
+BLOCK = 1200  # the most rows clustered exactly, with all their evidence in memory
+TILE = 1024
+
+
+def cluster(cues: Sequence[Looks], apart: np.ndarray, bar: float) -> np.ndarray:
+    """A label for each row, from 0. Sets merge, best first, while their evidence is above the bar.
+
+    More rows than a block are clustered in rounds: each row goes into a block with its likeliest partner, as
+    in FINCH (Sarfraz, Sharma and Stiefelhagen, 2019), and the blocks' clusters are the next round's rows.
+    """
+    labels = np.arange(len(cues[0]))
+    active = labels.copy()  # the labels that may yet merge, one for each row of `cues`
+    while len(active) > BLOCK:
+        partners = _likeliest_partners(cues, apart, bar)
+        hopeful = np.flatnonzero(partners >= 0)
+        heads = np.arange(len(active))
+        for block in _blocks(partners, hopeful):
+            heads[block] = block[_merge(take(cues, block), _within(apart, block, len(active)), bar)]
+        labels = _followed(labels, active, heads)
+        survivors, merged = np.unique(heads[hopeful], return_inverse=True)
+        if len(survivors) == len(hopeful):
+            return np.unique(labels, return_inverse=True)[1]
+        cues = [looks[hopeful].pooled(merged) for looks in cues]
+        apart, active = merged[_within(apart, hopeful, len(active))], active[survivors]
+    return np.unique(_followed(labels, active, _merge(cues, apart, bar)), return_inverse=True)[1]
+
+
+def sharing_a_photo(rows: np.ndarray, photos: np.ndarray) -> np.ndarray:
+    """Given that each of these rows is in the photo beside it, the pairs (n, 2) of rows seen together."""
+    order = np.argsort(photos, kind="stable")
+    rows, photos = rows[order], photos[order]
+    pairs, step, firsts = [np.empty((0, 2), int)], 1, np.arange(len(rows))
+    while len(firsts := firsts[firsts + step < len(rows)]):
+        firsts = firsts[photos[firsts] == photos[firsts + step]]
+        pairs.append(np.column_stack([rows[firsts], rows[firsts + step]]))
+        step += 1
+    return np.vstack(pairs)
+
+
+def _merge(cues: Sequence[Looks], apart: np.ndarray, bar: float) -> np.ndarray:
+    """For each row, the row that heads its cluster."""
+    cues = [looks.copy() for looks in cues]
+    evidence = fused(cues, cues)
+    evidence[apart[:, 0], apart[:, 1]] = evidence[apart[:, 1], apart[:, 0]] = -np.inf
+    np.fill_diagonal(evidence, -np.inf)
+    heads = np.arange(len(evidence))
+    hopes = evidence.max(axis=1)  # never below a row's best evidence, and corrected when it comes up
+    while hopes[row := int(hopes.argmax())] > bar:
+        other = int(evidence[row].argmax())
+        if evidence[row, other] < hopes[row]:
+            hopes[row] = evidence[row, other]
+            continue
+        for looks in cues:
+            looks.absorb(row, other)
+        merged = fused(take(cues, slice(row, row + 1)), cues)[0]
+        merged[np.minimum(evidence[row], evidence[other]) == -np.inf] = -np.inf
+        evidence[row] = evidence[:, row] = merged
+        evidence[other] = evidence[:, other] = hopes[other] = -np.inf
+        hopes[row] = merged.max()  # this covers every pair that has changed
+        heads[heads == other] = row
+    return heads
+
+
+def _likeliest_partners(cues: Sequence[Looks], apart: np.ndarray, bar: float) -> np.ndarray:
+    """For each row, the one with the most evidence above the bar, or -1. Each pair is weighed once."""
+    count = len(cues[0])
+    best, partners = np.full(count, bar, np.float32), np.full(count, -1)
+    apart = np.sort(apart, axis=1)
+    for top in range(0, count, TILE):
+        rows = slice(top, top + TILE)
+        barred = apart[apart[:, 0] // TILE == top // TILE]
+        for left in range(top, count, TILE):
+            columns = slice(left, left + TILE)
+            tile = fused(take(cues, rows), take(cues, columns))
+            here = barred[barred[:, 1] // TILE == left // TILE] % TILE
+            tile[here[:, 0], here[:, 1]] = -np.inf
+            if left == top:
+                tile[np.tri(len(tile), dtype=bool)] = -np.inf
+            for side, own, offset in ((tile, rows, left), (tile.T, columns, top)):
+                most = side.max(axis=1)
+                better = np.flatnonzero(most > best[own])
+                best[own][better] = most[better]
+                partners[own][better] = side[better].argmax(axis=1) + offset
+    return partners
+
+
+def _blocks(partners: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
+    """The rows in small blocks that keep chains of partners together, as far as they fit."""
+    roots = np.where(partners >= 0, partners, np.arange(len(partners)))
+    lowest = np.minimum(np.arange(len(partners)), roots)
+    for _ in range(len(partners).bit_length()):
+        lowest, roots = np.minimum(lowest, lowest[roots]), roots[roots]
+    chains = lowest[roots][rows]  # every chain ends in a loop, and is known by the lowest row in that
+    order = np.lexsort((np.minimum(rows, partners[rows]), chains))
+    rows, first = rows[order], 0
+    for end in (*np.flatnonzero(np.diff(chains[order])) + 1, len(rows)):
+        while end - first >= BLOCK // 4 or first < end == len(rows):
+            yield rows[first : (last := min(end, first + BLOCK))]
+            first = last
+
+
+def _within(pairs: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
+    """The pairs that lie among these of `count` rows, renumbered to match."""
+    places = np.full(count, -1)
+    places[rows] = np.arange(len(rows))
+    renumbered = places[pairs]
+    return renumbered[(renumbered[:, 0] >= 0) & (renumbered[:, 1] >= 0)]
+
+
+def _followed(labels: np.ndarray, active: np.ndarray, heads: np.ndarray) -> np.ndarray:
+    """The labels, once each active one has given way to its head's."""
+    renamed = np.arange(len(labels))
+    renamed[active] = active[heads]
+    return renamed[labels]

@@ -1,0 +1,84 @@
+"""Grouping within an event, by face and body together. A sighting is one individual in one event."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from photo_tagger.identity.clustering import cluster, sharing_a_photo
+from photo_tagger.identity.evidence import Looks, fused, take
+
+BAR = 2.0  # the evidence that joins two appearances in an event
+WEAK_BAR = 7.0  # undated photos may be of any day, so a face must be as sure as it is between events
+CLEAR_LEAD = 1.0  # clothes must fit their wearer this much better than they fit anyone else
+ONE_DAY = 1.5  # faces from one event share their light and their age: together they weigh this many
+CHUNK = 256
+
+
+class Tie(IntEnum):
+    """What holds an appearance in its sighting."""
+
+    LOOKS = 0  # its own face or coat
+    CLOTHES = 1
+    DOUBTFUL = 2  # clothes that someone else wears too, or on an unknown day
+
+
+class Sighting(NamedTuple):
+    rows: np.ndarray  # its appearances, the clearest first
+    ties: np.ndarray
+    looks: Looks | None  # one row: its face or coat, if it shows any
+
+
+def find_sightings(cues: Sequence[Looks], photos: np.ndarray, dated: bool) -> list[Sighting]:
+    """Sort the appearances of one event, each in the photo given, into individuals."""
+    if not cues:
+        return [Sighting(np.array([row]), np.array([Tie.CLOTHES]), None) for row in range(len(photos))]
+    apart = sharing_a_photo(np.arange(len(photos)), photos)
+    bar = BAR if dated else WEAK_BAR
+    labels = cluster(cues, apart, bar)
+    ties = np.full(len(photos), Tie.DOUBTFUL)
+    if dated:
+        ties[~_ambiguous(cues, labels, apart)] = Tie.CLOTHES
+    lasting = [looks for looks in cues if looks.calibration.lasts]
+    members = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+    return [_sighting(rows, ties[rows], take(lasting, rows), bar) for rows in members]
+
+
+def _sighting(rows: np.ndarray, ties: np.ndarray, lasting: Sequence[Looks], bar: float) -> Sighting:
+    looks = max(lasting, key=lambda looks: looks.weights.sum(), default=None)
+    if looks is None or not looks.weights.any():
+        return Sighting(rows, ties, None)
+    order = np.argsort(-looks.weights, kind="stable")
+    whole = looks.pooled()
+    if looks.calibration.cue == "coat":
+        ties[:] = Tie.LOOKS
+    ties[looks[order[:1]].evidence(looks)[0] > bar / 2] = ties[order[0]] = Tie.LOOKS
+    return Sighting(
+        rows[order], ties[order], whole.weighing(whole.weights.clip(max=ONE_DAY * looks.weights.max()))
+    )
+
+
+def _ambiguous(cues: Sequence[Looks], labels: np.ndarray, apart: np.ndarray) -> np.ndarray:
+    """Which appearances would do about as well in another sighting, of someone not in the same photo."""
+    sightings = [looks.pooled(labels) for looks in cues]
+    together = np.vstack([apart, apart[:, ::-1]])
+    ambiguous = np.zeros(len(labels), bool)
+    joined = np.flatnonzero(np.bincount(labels)[labels] > 1)
+    for first in range(0, len(joined), CHUNK):
+        rows = joined[first : first + CHUNK]
+        these = take(cues, rows)
+        mates = [_without(whole[labels[rows]], own) for whole, own in zip(sightings, these, strict=True)]
+        rivals = fused(these, sightings)
+        rivals[np.arange(len(rows)), labels[rows]] = -np.inf
+        row, beside = together[np.isin(together[:, 0], rows)].T
+        rivals[np.searchsorted(rows, row), labels[beside]] = -np.inf
+        ambiguous[rows] = rivals.max(axis=1) > (fused(these, mates).diagonal() - CLEAR_LEAD).clip(min=BAR)
+    return ambiguous
+
+
+def _without(whole: Looks, part: Looks) -> Looks:
+    weights = whole.weights - part.weights
+    weights[weights < 1e-3] = 0
+    sums = whole.means * whole.weights[:, None] - part.means * part.weights[:, None]
+    return Looks(whole.calibration, sums / weights.clip(min=1e-3)[:, None], weights)

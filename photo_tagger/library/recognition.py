@@ -1,0 +1,22 @@
+"""Bringing events, groups and names up to date with the appearances and decisions in the catalogue."""
+
+from filelock import FileLock
+
+from photo_tagger.catalog import recognition
+from photo_tagger.catalog.database import Catalog
+from photo_tagger.library.recognition_groups import regroup
+from photo_tagger.library.recognition_names import rename
+
+
+def recognise(catalog: Catalog, afresh: bool = False) -> None:
+    """Take in what has changed, or with `afresh` everything. One run goes at a time; others wait their turn.
+
+    Each step computes from a snapshot and then writes all or nothing, so it is safe to stop at any point.
+    """
+    with FileLock(catalog.path.with_suffix(".recognition-lock")):
+        if afresh:
+            with catalog.writing() as db:
+                recognition.note_everything(db)
+        regroup(catalog)
+        while not rename(catalog):
+            pass

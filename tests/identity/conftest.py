@@ -1,0 +1,17 @@
+import pytest
+
+from photo_tagger.identity.calibration import calibrations
+from tests.identity.albums import MAKERS, Album
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _made_up_makers():
+    with pytest.MonkeyPatch.context() as patch:
+        for calibration in MAKERS:
+            patch.setitem(calibrations(), calibration.maker, calibration)
+        yield
+
+
+@pytest.fixture
+def album(library):
+    return Album(library)

@@ -1,0 +1,181 @@
+from datetime import date
+
+import pytest
+
+from photo_tagger.identity import exemplars
+from photo_tagger.library import recognition_names
+from tests.identity.albums import Seen
+
+ANN, BOB = Seen("ann", "red"), Seen("bob", "blue")
+ANNS_BACK = Seen(None, "red")
+
+
+@pytest.fixture
+def two_days(album):
+    album.add("first", 0, ANN, BOB)
+    album.add("face", 30, Seen("ann", "green"))
+    album.add("back", 30, Seen(None, "green"))
+    return album
+
+
+def test_a_name_reaches_a_back_view_on_another_day_through_that_days_face(two_days):
+    two_days.name("first", "Ann")
+    assert two_days.names() == {"face": "Ann", "back": "Ann"}
+    reasons = [(two_days[key]["reason_id"], two_days[key]["reason_cue"]) for key in ("face", "back")]
+    assert reasons == [(two_days["first"]["id"], "face"), (two_days["face"]["id"], "body")]
+
+
+def test_a_name_given_to_a_back_view_reaches_the_faces(two_days):
+    two_days.name("back", "Ann")
+    assert two_days.names() == {"face": "Ann", "first": "Ann"}
+
+
+def test_a_name_reaches_later_photos_but_not_the_same_clothes_on_another_day(two_days):
+    two_days.name("first", "Ann")
+    two_days.add("new", 60, Seen("ann", "white"))
+    two_days.add("same clothes", 90, ANNS_BACK)
+    assert two_days.names() == {"face": "Ann", "back": "Ann", "new": "Ann"}
+
+
+def test_undo_takes_back_all_that_followed(two_days):
+    two_days.name("first", "Ann")
+    assert two_days.names()
+    two_days.library.history.undo()
+    assert two_days.names() == {}
+
+
+def test_one_name_a_photo(album):
+    album.add("named", 0, ANN, ANN)
+    album.add("collage", 1, ANN, ANN, ANN)
+    album.name("named", "Ann")
+    assert [key.split(".")[0] for key in album.names()] == ["collage"]
+
+
+def test_a_rejection_survives_a_rescan(two_days):
+    two_days.name("first", "Ann")
+    two_days.reject("back")
+    two_days.add("back", 30, Seen(None, "green"))
+    assert two_days.names() == two_days.names(afresh=True) == {"face": "Ann"}
+
+
+def test_rejecting_a_face_puts_what_its_clothes_carried_in_doubt(two_days):
+    two_days.name("first", "Ann")
+    two_days.reject("face")
+    assert two_days.names() == {"back": "Ann?"}
+
+
+def test_a_rejected_look_alike_teaches_what_to_leave_alone(album):
+    cousin = Seen({"ann": 5, "cousin": 4})
+    for day, (title, seen) in enumerate(
+        {"ann": ANN, "ann2": ANN, "cousin": cousin, "cousin2": cousin}.items()
+    ):
+        album.add(title, day, seen)
+    album.name("ann", "Ann")
+    assert album.names()["cousin2"] == "Ann"
+    album.reject("cousin")
+    assert album.names() == {"ann2": "Ann", "cousin2": "Ann?"}
+
+
+def test_a_fair_likeness_is_suggested_until_one_of_its_group_is_rejected(album):
+    album.add("ann", 0, ANN)
+    for day in (1, 2):
+        album.add(f"maybe{day}", day, Seen({"ann": 3, "other": 4}))
+    album.name("ann", "Ann")
+    assert album.names() == {"maybe1": "Ann?", "maybe2": "Ann?"}
+    album.reject("maybe1")
+    assert album.names() == {}
+
+
+def test_correcting_a_back_view_leaves_the_faces_their_name(two_days):
+    two_days.name("first", "Ann")
+    two_days.name("back", "Cat")
+    assert two_days.names() == {"face": "Ann"}
+
+
+def test_a_back_view_in_a_team_shirt_is_only_suggested(album):
+    album.add("team", 0, Seen("ann", "team"), Seen("bob", "team"))
+    album.add("back", 0, Seen(None, "team"))
+    album.name("team", "Ann")
+    album.name("team.1", "Bob")
+    assert album.names() in ({"back": "Ann?"}, {"back": "Bob?"})
+
+
+def test_among_undated_photos_a_name_carried_by_clothes_is_only_suggested(album):
+    for title, seen in {"named": ANN, "face": ANN, "back": ANNS_BACK}.items():
+        album.add(title, None, seen)
+    album.name("named", "Ann")
+    assert album.names() == {"face": "Ann", "back": "Ann?"}
+
+
+def test_nobody_is_named_before_their_birth(two_days):
+    ann = two_days.name("face", "Ann")
+    assert "first" in two_days.names()
+    two_days.decide.set_born(ann, date(2020, 1, 15))
+    assert two_days.names() == {"back": "Ann"}
+
+
+def test_each_viewpoint_of_a_subject_finds_its_own(album):
+    for day, title in enumerate(["baby", "baby2", "adult", "adult2"]):
+        album.add(title, day, Seen(title.rstrip("2")))
+    album.name("baby", "Ann")
+    album.name("adult", "Ann")
+    album.add("adult", 2, Seen("adult"))
+    assert album.names() == {"baby2": "Ann", "adult2": "Ann"}
+
+
+def add_twins(album, likeness, photos_each):
+    for twin in ("ann", "bea"):
+        for n in range(photos_each + 1):
+            album.add(f"{twin}{n}", 2 * n + (twin == "bea"), Seen({"twins": likeness, twin: 1}))
+    for twin in ("ann", "bea"):
+        album.decide.name([album[f"{twin}{n + 1}"]["id"] for n in range(photos_each)], twin.title())
+
+
+def test_two_names_in_one_group_share_it_out(album):
+    add_twins(album, likeness=2, photos_each=1)
+    assert len(album.groups()) == 1
+    assert album.names() == {"ann0": "Ann", "bea0": "Bea"}
+
+
+def test_when_two_names_are_close_it_asks(album):
+    add_twins(album, likeness=5, photos_each=1)
+    assert album.names() == {"ann0": "Ann?", "bea0": "Bea?"}
+
+
+@pytest.mark.parametrize(("least", "mark"), [(3, ""), (99, "?")])
+def test_with_enough_examples_the_svm_tells_twins_apart(album, monkeypatch, least, mark):
+    monkeypatch.setattr(exemplars, "LEAST_FOR_SVM", least)
+    add_twins(album, likeness=4, photos_each=12)
+    assert album.names() == {"ann0": f"Ann{mark}", "bea0": f"Bea{mark}"}
+
+
+def test_a_pet_is_named_from_samples_and_other_pets_are_left_alone(album):
+    album.add("sample", None, Seen(None, "spots", "dog"), folder="samples")
+    album.add("park", 3, Seen(None, "spots", "dog"), Seen(None, "black", "dog"))
+    album.name("sample", "Rex")
+    assert album.names() == {"park": "Rex"}
+    assert album["park"]["reason_cue"] == "body"
+
+
+def test_tags_with_no_box_suggest_the_group_that_they_have_in_common(album):
+    tagged = [album.add("a", 0, ANN, BOB), album.add("b", 1, ANN, Seen("stranger"))]
+    album.add("c", 2, ANN)
+    album.decide.tag("Ann", [(tagged[0], None)])
+    assert album.names() == {}
+    album.decide.tag("Ann", [(tagged[1], None)])
+    assert album.names() == {"a": "Ann?", "b": "Ann?", "c": "Ann?"}
+
+
+def test_a_decision_made_while_names_are_worked_out_is_never_contradicted(two_days, monkeypatch):
+    first, back = two_days["first"]["id"], two_days["back"]["id"]
+    two_days.decide.name([first], "Ann")
+    writing = two_days.catalog.writing
+
+    def undo_first():
+        monkeypatch.undo()
+        two_days.library.history.undo()
+        return writing()
+
+    monkeypatch.setattr(two_days.catalog, "writing", undo_first)
+    assert not recognition_names.rename(two_days.catalog)
+    assert two_days.library.people.tags([back])[0].name is None
