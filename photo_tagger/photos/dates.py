@@ -15,11 +15,12 @@ _UNIX_ZERO_DAYS = {date(1969, 12, 31), date(1970, 1, 1)}  # in any time zone
 _WRITTEN = re.compile(r"(\d{4})[-:/.](\d\d)[-:/.](\d\d)(?:[ T:]+(\d\d)[:.](\d\d)(?:[:.](\d\d))?)?")
 _IN_NAME = re.compile(
     r"""(?<![0-9]) (?<![0-9][a-f]) ((?:19|20)\d\d) (?P<gap>[-_.]?) (\d\d) (?P=gap) (\d\d)
-    (?: (?:[-_T ]|\ \w{1,5}\ (?:las\ )?|\ at\ )? (\d\d|\d(?=[.:])) [-_.:h]? (\d\d) [-_.:m]? (\d\d) (?:\d{3})?
+    (?: (?:[-_T ]|\ \w{1,5}\ (?:las\ )?)? (\d\d|\d(?=[.:])) [-_.:h]? (\d\d) [-_.:m]? (\d\d) (?:\d{3})?
         (?:\s?(?P<half>[AP]M))? )?
     (?![0-9]) (?![a-f][0-9a-f])""",
     re.VERBOSE,
 )
+_TELEGRAM_DAY = re.compile(r"@(\d\d)-(\d\d)-(\d{4})")  # day first, which elsewhere would be a guess
 _UNIX_TIME_NAME = re.compile(r"(?:FB_IMG_|mmexport|wx_camera_|IMG_)?(1\d{9})\d{3}(?:\D.*)?")
 
 
@@ -50,7 +51,7 @@ def date_in_name(name: str) -> datetime | None:
     """The date in a name such as `IMG_20190704_153000.jpg` or `IMG-20190704-WA0001.jpg`."""
     if found := _UNIX_TIME_NAME.fullmatch(name):
         return datetime.fromtimestamp(int(found[1]))
-    found = _IN_NAME.search(name)
+    found = _IN_NAME.search(_TELEGRAM_DAY.sub(r"@\3-\2-\1", name))
     if not found:
         return None
     year, _, month, day, hour, minute, second, half = found.groups()

@@ -20,7 +20,11 @@ exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
 
 
 def decode_raw(data: bytes, size: int) -> Decoded:
-    with rawpy.imread(BytesIO(data)) as raw:
+    try:
+        raw = rawpy.imread(BytesIO(data))
+    except rawpy.LibRawFileUnsupportedError:  # a plain TIFF file, or an unknown camera's with a thumbnail
+        return decode(data, size)
+    with raw:
         sizes = raw.sizes
         check_size(sizes.width, sizes.height)
         decoded = _preview(raw, size) or _developed(raw, size)

@@ -22,7 +22,7 @@ _TAKEOUT_SHORTEST_CUT = 42  # Takeout cuts long names, at about 46 characters
 _COPY_NUMBER = re.compile(r"\(\d+\)$")
 _EDITED = re.compile(
     r"-(edited|effects|bearbeitet|modifié|editado|ha editado|editat|modificato|bewerkt|edytowane"
-    r"|redigerad|redigeret|redigert|muokattu|upraveno|изменено|編集済み|已修改|수정됨)$"
+    r"|redigerad|redigeret|redigert|muokattu|upraveno|изменено|編集済み|已修改|수정됨)(?=(\(\d+\))?$)"
 )
 _LISTING_SECONDS = 2  # also the coarsest clock of any file system
 
@@ -79,9 +79,11 @@ class Sidecars:
         if not self._json:
             return None
         stem, extension = split_name(name.lower())
-        number = found.group() if (found := _COPY_NUMBER.search(stem)) else ""
-        original = _EDITED.sub("", stem.removesuffix(number))
-        for title, copy in dict.fromkeys([(stem, ""), (original, number)]):
+        original = _EDITED.sub("", stem)
+        number = found.group() if (found := _COPY_NUMBER.search(original)) else ""
+        for title, copy in dict.fromkeys(
+            [(stem, ""), (original, ""), (original.removesuffix(number), number)]
+        ):
             whole = f"{title}.{extension}{_TAKEOUT_SUFFIX}"
             shortest = min(len(whole) - len(_TAKEOUT_SUFFIX), _TAKEOUT_SHORTEST_CUT)
             for cut in (*range(len(whole), shortest - 1, -1), len(title)):
