@@ -2,11 +2,12 @@
 
 from datetime import date, datetime
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from photo_tagger.geometry import Box
 
 Status = Literal["confirmed", "automatic", "suggested", "unnamed", "ignored"]
+SampleKind = Literal["person", "pet", "breed", "object"]
 Stage = Literal[
     "finding",
     "fetching",
@@ -14,7 +15,7 @@ Stage = Literal[
     "analysing",
     "describing",
     "grouping",
-    "searching",
+    "learning", "searching",
     "copying",
     "exporting",
 ]
@@ -139,3 +140,44 @@ class Progress(NamedTuple):
     total: int = 0  # 0 while unknown; bytes when fetching, else photos
     detail: str = ""
     notice: str = ""
+
+
+class Draft(NamedTuple):
+    """A sample that is not registered yet."""
+
+    label: str  # its file's name, or the like
+    jpeg: bytes  # upright; empty if it could not be read
+    box: Box | None = None
+    chosen: bool = False  # the box is the user's, and no proposal replaces it
+    others: tuple[Box, ...] = ()  # what else in it might be meant
+    flaw: str = ""  # a sentence, if it does not fit or has nothing in it
+    reading: Any = None  # for the library's own use
+
+
+class Proposal(NamedTuple):
+    kind: SampleKind
+    drafts: list[Draft]
+
+
+class Find(NamedTuple):
+    detector: int
+    name: str
+    photo_id: int
+    box: Box
+    score: float  # 0 to 1
+    status: Status
+
+
+class DetectorCard(NamedTuple):
+    id: int
+    name: str
+    kind: str  # "breed" or "object"
+    forced_method: str | None
+    strictness: float  # the least score of an automatic find
+    samples: int
+    photos: int
+    suggested: int
+    unsearched: int  # photos
+    reliability: float | None  # 0 to 1; None until it is learnt
+    reliable: bool  # if not, it only suggests
+    summary: str  # what was chosen and how reliable it looks, in a sentence or two

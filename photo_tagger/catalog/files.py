@@ -138,7 +138,7 @@ def drop_fileless_photos(db: Connection, among: list[int] | None = None) -> None
         AND id NOT IN (SELECT photo_id FROM samples)""",
         listed(among or column(db, "SELECT id FROM photos WHERE NOT shown")),
     )
-    for table in ("appearances", "thumbnails", "finds"):
+    for table in ("appearances", "thumbnails", "hits", "proposals", "glances"):
         db.execute(f"DELETE FROM {table} WHERE photo_id {AMONG}", (listed(photo_ids),))
     db.execute(
         f"UPDATE photos SET engine = NULL, directory = NULL, event_id = NULL WHERE id {AMONG}",

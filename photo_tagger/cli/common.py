@@ -37,6 +37,7 @@ STAGES = {
     "analysing": "Analysing again",
     "describing": "Describing boxes",
     "grouping": "Grouping",
+    "learning": "Learning",
     "searching": "Searching",
     "copying": "Copying",
     "exporting": "Exporting",

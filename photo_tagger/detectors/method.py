@@ -29,6 +29,7 @@ class Strategy(StrEnum):
 class Sample:
     pixels: np.ndarray
     box: Box
+    confirmed: bool = False  # a find that the user said yes to, not a picture that they chose
 
 
 class Find(NamedTuple):
@@ -46,7 +47,7 @@ class Lesson:
     rejections: Sequence[Sample] = ()  # finds that the user said no to
     library: Sequence[np.ndarray] = ()  # the pixels of a few dozen photos; may be empty
     backgrounds: Sequence[np.ndarray] = ()  # pictures known to hold no positive; usually empty
-    sightings: Mapping[str, np.ndarray] = field(default_factory=dict)  # by locator, the features stored
+    proposals: Mapping[str, np.ndarray] = field(default_factory=dict)  # by locator, features from the library
 
 
 class Model(Protocol):

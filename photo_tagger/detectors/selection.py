@@ -5,6 +5,7 @@ The three strategies follow Ruan and others (2014). Their selection rule is not 
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +20,7 @@ WORTH_A_CHANGE = 0.02  # what a later candidate must gain over an earlier one
 PRECISION_WEIGHT = 2.0  # a wrong tag against a missing one
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(NamedTuple):
     """Turns a model's scores into confidences from 0 to 1, with 0.5 at the threshold."""
 
     threshold: float

@@ -1,0 +1,84 @@
+"""Detectors, what the user has said about them, and their finds."""
+
+from collections.abc import Iterable
+
+from photo_tagger.catalog.database import AMONG, Connection, Row, column, listed, value
+from photo_tagger.catalog.edits import Edit
+from photo_tagger.geometry import Box
+from photo_tagger.names import key_of
+from photo_tagger.records import Find
+
+SAME_THING = 0.5  # the least overlap of two boxes that are about one thing
+_FINDS = """SELECT detector_id, name, photo_id, box, score, status
+    FROM finds JOIN detectors d ON d.id = detector_id JOIN photos p ON p.id = photo_id"""
+
+
+def everything(db: Connection) -> list[Row]:
+    """Each detector, with what is known of its model."""
+    return db.execute(
+        """SELECT d.*, basis, answers, informed, m.method AS chosen_method, strategy, auxiliary, reliability,
+        reliable, locator FROM detectors d LEFT JOIN detector_models m ON detector_id = id ORDER BY key"""
+    ).fetchall()
+
+
+def get(db: Connection, detector_id: int) -> Row | None:
+    return next((row for row in everything(db) if row["id"] == detector_id), None)
+
+
+def called(db: Connection, name: str) -> int | None:
+    return value(db, "SELECT id FROM detectors WHERE key = ?", key_of(name))
+
+
+def decisions(db: Connection, detector_id: int) -> list[Row]:
+    """Oldest first."""
+    return db.execute(
+        "SELECT * FROM detector_decisions WHERE detector_id = ? ORDER BY id", (detector_id,)
+    ).fetchall()
+
+
+def decisions_in(db: Connection, detector_id: int, photo_id: int) -> list[Row]:
+    sql = "SELECT * FROM detector_decisions WHERE photo_id = ? AND detector_id = ?"
+    return db.execute(sql, (photo_id, detector_id)).fetchall()
+
+
+def finds(db: Connection, detector_id: int, limit: int = -1) -> list[Find]:
+    sql = f"{_FINDS} WHERE detector_id = ? AND shown ORDER BY score DESC, photo_id LIMIT ?"
+    return [Find(*row) for row in db.execute(sql, (detector_id, limit))]
+
+
+def finds_in(db: Connection, photo_id: int) -> list[Find]:
+    return [Find(*row) for row in db.execute(f"{_FINDS} WHERE photo_id = ? ORDER BY score DESC", (photo_id,))]
+
+
+def tally(db: Connection, detector_id: int) -> tuple[int, int]:
+    """How many photos it has tagged, and how many finds it suggests."""
+    return db.execute(
+        """SELECT count(DISTINCT iif(status = 'suggested', NULL, photo_id)), count(nullif(status = 'suggested', 0))
+        FROM finds JOIN photos p ON p.id = photo_id WHERE detector_id = ? AND shown""",
+        (detector_id,),
+    ).fetchone()
+
+
+def decide(edit: Edit, detector_id: int, photo_id: int, box: Box, verdict: str) -> None:
+    """Record a sample or an answer, in place of any other about the same thing. A yes leaves a sample one."""
+    earlier = [d for d in decisions_in(edit.db, detector_id, photo_id) if d["box"].iou(box) >= SAME_THING]
+    if verdict == "yes" and any(d["verdict"] != "no" for d in earlier):
+        return
+    edit.delete("detector_decisions", [d["id"] for d in earlier])
+    edit.insert("detector_decisions", detector_id=detector_id, photo_id=photo_id, box=box, verdict=verdict)
+
+
+def withdraw(edit: Edit, withdrawn: Iterable[Row]) -> None:
+    """Take decisions back, with the copies of the samples that nothing else needs."""
+    rows = list(withdrawn)
+    edit.delete("detector_decisions", [row["id"] for row in rows])
+    unneeded = column(
+        edit.db,
+        f"""SELECT photo_id FROM samples WHERE photo_id {AMONG}
+        AND photo_id NOT IN (SELECT photo_id FROM detector_decisions WHERE verdict = 'sample')
+        AND photo_id NOT IN (SELECT photo_id FROM decisions WHERE verdict = 'is')""",
+        listed(row["photo_id"] for row in rows),
+    )
+    edit.delete("samples", unneeded)
+    sql = f"SELECT id FROM photos WHERE id {AMONG} AND directory IS NULL"
+    edit.delete("thumbnails", column(edit.db, sql, listed(unneeded)))

@@ -1,0 +1,109 @@
+"""A learnt detector, whatever its method: learning one, searching with it, and storing it."""
+
+import hashlib
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from photo_tagger.detectors.method import Find, Lesson, Method, Model, TwoStageModel
+from photo_tagger.detectors.selection import Choice, Scale, select
+from photo_tagger.errors import UserError
+from photo_tagger.geometry import Box
+from photo_tagger.models.store import ModelStore
+from photo_tagger.vision.boxes import overlap, suppress
+
+LEAST_CONFIDENCE = 0.02
+MOST_OVERLAP = 0.7  # of the smaller of two finds
+
+
+@dataclass(frozen=True, eq=False)
+class Detector:
+    """Searching has two steps, so that the first, which needs the pixels, can be stored."""
+
+    method: str
+    model: Model
+    scale: Scale
+
+    @classmethod
+    def chosen(cls, choice: Choice) -> "Detector":
+        return cls(choice.method, choice.candidate.model, choice.scale)
+
+    @classmethod
+    def from_bytes(cls, method: str, data: bytes, store: ModelStore | None) -> "Detector":
+        arrays = unpack(data)
+        scale = Scale(*arrays.pop("detector.scale").tolist())
+        return cls(method, method_called(method, store).load(arrays), scale)
+
+    def to_bytes(self) -> bytes:
+        return pack(self.model.arrays() | {"detector.scale": np.array(self.scale)})
+
+    @cached_property
+    def locator(self) -> str:
+        """Detectors with the same locator make the same proposals."""
+        return self.model.locator if isinstance(self.model, TwoStageModel) else digest(self.model.arrays())
+
+    def propose(self, pixels: np.ndarray, animals: Sequence[Box] = ()) -> np.ndarray:
+        """A float16 row for each thing that may be a find: its box, and then its features."""
+        found = self.model.find(pixels, animals)
+        rows = [[*f.box, *([f.score] if f.features is None else f.features)] for f in found]
+        return np.array(rows, np.float16)
+
+    def judge(self, proposals: np.ndarray) -> list[Find]:
+        """The proposals that are worth keeping, best first, with confidences as their scores."""
+        if not len(proposals):
+            return []
+        boxes, features = np.split(proposals.astype(np.float32), [4], axis=1)
+        scores = self.model.score(features) if isinstance(self.model, TwoStageModel) else features[:, 0]
+        confidences = self.scale.confidence(scores)
+        return [
+            Find(Box(*boxes[i].tolist()).clipped(), float(confidences[i]))
+            for i in suppress(boxes, scores, MOST_OVERLAP, overlap)
+            if confidences[i] >= LEAST_CONFIDENCE
+        ]
+
+    def search(self, pixels: np.ndarray, animals: Sequence[Box] = ()) -> list[Find]:
+        return self.judge(self.propose(pixels, animals))
+
+
+def learn(lesson: Lesson, store: ModelStore | None, method: str | None = None) -> Choice:
+    """Select among the methods, or within the one that is forced. With no store, DINOv2 is not used."""
+    return select([method_called(method, store)] if method else _cheapest_first(store), lesson)
+
+
+def method_called(name: str, store: ModelStore | None) -> Method:
+    """Each is imported only when it is wanted, since most detectors need just one."""
+    if name == "parts":
+        from photo_tagger.detectors.parts.method import Parts
+
+        return Parts()
+    if name == "contours":
+        from photo_tagger.detectors.contours.method import Contours
+
+        return Contours()
+    if store is None:
+        raise UserError("That method needs the DINOv2 model, which this library is not using.")
+    from photo_tagger.detectors.dino.method import Dino
+
+    return Dino(store)
+
+
+def _cheapest_first(store: ModelStore | None) -> Iterator[Method]:
+    for name in ("dinov2", "parts", "contours") if store else ("parts", "contours"):
+        yield method_called(name, store)
+
+
+def pack(arrays: Mapping[str, np.ndarray]) -> bytes:
+    stream = io.BytesIO()
+    np.savez_compressed(stream, allow_pickle=False, **arrays)
+    return stream.getvalue()
+
+
+def unpack(data: bytes) -> dict[str, np.ndarray]:
+    return dict(np.load(io.BytesIO(data)))
+
+
+def digest(arrays: Mapping[str, np.ndarray]) -> str:
+    return hashlib.sha256(b"".join(arrays[name].tobytes() for name in sorted(arrays))).hexdigest()[:12]
