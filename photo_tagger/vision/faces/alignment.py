@@ -9,6 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from photo_tagger.geometry import Box
 from photo_tagger.vision.jobs import Face
 from photo_tagger.vision.pixels import resize
 
@@ -40,6 +41,9 @@ class Frame(NamedTuple):
     def in_picture(self, points: np.ndarray) -> np.ndarray:
         return self.origin + self.step * points
 
+    def in_cutout(self, points: np.ndarray) -> np.ndarray:
+        return (points - self.origin) / self.step
+
     def cut(self, pixels: np.ndarray, width: int, height: int) -> np.ndarray:
         """The cut-out, without aliasing; black where it reaches beyond the picture."""
         fineness = 2 ** max(int(np.log2(abs(self.step)) + 0.5), 0)
@@ -58,6 +62,12 @@ def in_pixels(fractions: np.ndarray, pixels: np.ndarray) -> np.ndarray:
 
 def in_fractions(points: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     return np.stack([points.real / pixels.shape[1], points.imag / pixels.shape[0]], axis=-1)
+
+
+def box_around(centre: complex, extent: complex, pixels: np.ndarray) -> Box:
+    """The box with this centre and this width + i height, clipped to the picture."""
+    corners = in_fractions(np.array([centre - extent / 2, centre + extent / 2]), pixels)
+    return Box(*corners.ravel().tolist()).clipped()
 
 
 def centre_and_size(face: Face, pixels: np.ndarray) -> tuple[complex, float]:
