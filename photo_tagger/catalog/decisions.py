@@ -158,6 +158,7 @@ def drop_samples(edit: Edit, subject_id: int) -> None:
     samples = column(
         edit.db,
         """SELECT photo_id FROM samples JOIN decisions USING (photo_id) WHERE verdict = 'is'
+        AND photo_id NOT IN (SELECT photo_id FROM detector_decisions WHERE verdict = 'sample')
         GROUP BY photo_id HAVING min(subject_id) = ?1 AND max(subject_id) = ?1""",
         subject_id,
     )

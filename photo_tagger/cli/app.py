@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from photo_tagger.cli import exchange, library, people
+from photo_tagger.cli import exchange, library, people, register
 from photo_tagger.cli.common import LibraryFolder
 from photo_tagger.errors import UserError
 
@@ -27,6 +27,8 @@ COMMANDS = {
     "scan": library.scan,
     "tag": people.tag,
     "untag": people.untag,
+    "register": register.register,
+    "detectors": register.detectors,
     "find": people.find,
     "people": people.people,
     "rename": people.rename,

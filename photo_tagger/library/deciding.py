@@ -101,25 +101,7 @@ class Decisions:
         """Name the appearance at each box, or a new one. With no box: somewhere in the photo."""
         label = f"Tag as {checked(name)}"
         with self._history.step(label) as edit:
-            found = [(photo, box, _at(edit.db, photo, box and _usable(box))) for photo, box in places]
-            pet = pet or any(there and there["kind"] != PERSON for *_, there in found)
-            subject = decisions.subject_for(edit, name, pet)
-            kind = ANIMAL if _card(edit.db, subject).pet else PERSON
-            for photo, box, there in found:
-                decisions.withdraw_denials(edit, photo, subject)
-                if there := there or (None if box else _presumed(edit.db, photo, subject, kind)):
-                    decisions.claim(edit, there, "is", subject)
-                else:
-                    boxes = _as_face_or_body(edit.db, photo, box and _usable(box), kind)
-                    edit.insert(
-                        "decisions",
-                        photo_id=photo,
-                        verdict="is",
-                        subject_id=subject,
-                        kind=kind,
-                        drawn=1,
-                        **boxes,
-                    )
+            subject = tag_places(edit, name, places, pet=pet)
         return Outcome(label, len(places), subject)
 
     def untag(self, subject: int, places: Sequence[tuple[int, Box | None]]) -> Outcome:
@@ -258,6 +240,30 @@ class Decisions:
         subject = decisions.subject_for(edit, None, card.pet)
         decisions.adopt_group(edit, -card.id, subject, leaving_out)
         return subject
+
+
+def tag_places(edit: Edit, name: str, places: Sequence[tuple[int, Box | None]], *, pet: bool) -> int:
+    """`Decisions.tag` as part of a larger step. Returns the subject."""
+    found = [(photo, box, _at(edit.db, photo, box and _usable(box))) for photo, box in places]
+    pet = pet or any(there and there["kind"] != PERSON for *_, there in found)
+    subject = decisions.subject_for(edit, name, pet)
+    kind = ANIMAL if _card(edit.db, subject).pet else PERSON
+    for photo, box, there in found:
+        decisions.withdraw_denials(edit, photo, subject)
+        if there := there or (None if box else _presumed(edit.db, photo, subject, kind)):
+            decisions.claim(edit, there, "is", subject)
+        else:
+            boxes = _as_face_or_body(edit.db, photo, box and _usable(box), kind)
+            edit.insert(
+                "decisions",
+                photo_id=photo,
+                verdict="is",
+                subject_id=subject,
+                kind=kind,
+                drawn=1,
+                **boxes,
+            )
+    return subject
 
 
 def _card(db: Connection, card_id: int) -> Card:

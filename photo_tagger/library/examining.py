@@ -34,18 +34,18 @@ def read(task: Read) -> Reading | Failure:
     with catalog_at(setup.catalog).reading() as db:
         known = photos.with_fingerprint(db, photo.fingerprint)
     if known:
-        photo = _turned(photo, known["orientation"])
+        photo = turned(photo, known["orientation"])
     return Reading(
         Identity(photo.fingerprint, photo.width, photo.height, photo.orientation, photo.taken),
         previews.thumbnail(photo.pixels),
-        _analyse(setup, photo.pixels) if setup.engine and not (known and known["engine"]) else None,
+        analyse(setup, photo.pixels) if setup.engine and not (known and known["engine"]) else None,
         read_tags(Path(task.file.path), photo) if setup.engine else [],
     )
 
 
 def reanalyse(task: Reanalyse) -> tuple[bytes, Analysis]:
     pixels = pixels_of(catalog_at(task.setup.catalog), task.photo_id, DECODE_SIZE)
-    return previews.thumbnail(pixels), _analyse(task.setup, pixels)
+    return previews.thumbnail(pixels), analyse(task.setup, pixels)
 
 
 def describe(task: Describe) -> dict[int, Portrayed]:
@@ -68,13 +68,13 @@ def pixels_of(catalog: Catalog, photo_id: int, size: int) -> np.ndarray:
     for path in filter(Path.exists, paths):
         photo = read_photo(path, size)
         if known and photo.fingerprint == known["fingerprint"]:
-            return _turned(photo, known["orientation"]).pixels
+            return turned(photo, known["orientation"]).pixels
     if sample:
         return read_bytes(sample, size).pixels
     raise UserError("The original cannot be reached: it has changed or moved, or its drive is unplugged.")
 
 
-def _turned(photo: Photo, orientation: int) -> Photo:
+def turned(photo: Photo, orientation: int) -> Photo:
     """The photo as the user has turned it, where that is not how its file says."""
     if orientation == photo.orientation:
         return photo
@@ -91,7 +91,7 @@ def _analyser(engine: Engine, models: Path) -> Analyser:
     return Analyser(engine, ModelStore(models))
 
 
-def _analyse(setup: Setup, pixels: np.ndarray) -> Analysis:
+def analyse(setup: Setup, pixels: np.ndarray) -> Analysis:
     assert setup.engine
     found = _analyser(setup.engine, setup.models).analyse(pixels)
     return Analysis(setup.engine.signature, [_portray(pixels, appearance) for appearance in found])

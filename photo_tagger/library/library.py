@@ -13,11 +13,13 @@ from photo_tagger.library.deciding import Decisions
 from photo_tagger.library.folders import Folders
 from photo_tagger.library.history import History
 from photo_tagger.library.people import People
+from photo_tagger.library.registration.detectors import Detectors
 
 if TYPE_CHECKING:
     from photo_tagger.library.backup import Backups
     from photo_tagger.library.engines import Engines
     from photo_tagger.library.exports import Exports
+    from photo_tagger.library.registration.registering import Registration
     from photo_tagger.library.scanning import Scanner
 
 CATALOG_FILE = "catalog.sqlite"
@@ -45,6 +47,7 @@ class Library:
         self.folders = Folders(self.catalog)
         self.photos = Photos(self.catalog, self.history)
         self.people = People(self.catalog)
+        self.detectors = Detectors(self)
         self.decide = Decisions(self.catalog, self.history, forgotten=lambda: self.backups.renew())
 
     @cached_property
@@ -58,6 +61,12 @@ class Library:
         from photo_tagger.library.scanning import Scanner
 
         return Scanner(self)
+
+    @cached_property
+    def registration(self) -> "Registration":
+        from photo_tagger.library.registration.registering import Registration
+
+        return Registration(self)
 
     @cached_property
     def exports(self) -> "Exports":

@@ -50,6 +50,7 @@ class Scanner:
             yield from self._reanalyse(workers)
             yield from self._describe(workers)
         yield from self._recognise()
+        yield from self._library.detectors.search()
 
     def catch_up(self, *, regroup: bool = False) -> Iterator[Progress]:
         """Do what the latest decisions call for: describe drawn boxes, and spread names."""
@@ -64,19 +65,19 @@ class Scanner:
         self, workers: Workers, found: Sequence[PhotoFile], fetch: Fetch | None
     ) -> Iterator[Progress]:
         """Thumbnails alone: a screenful before the networks load, and more while models are on their way."""
-        setup = self._setup()._replace(engine=None)
+        setup = self.setup()._replace(engine=None)
         more = takewhile(lambda _: fetch and not fetch.done(), found[FIRST_SCREENFUL:])
         tasks = (Read(setup, file) for file in chain(found[:FIRST_SCREENFUL], more))
         for _ in self._run(workers, "reading", tasks, len(found), storing.store_reading):
             yield fetch.progress if fetch and fetch.progress.total else Progress("reading", 0, len(found))
 
     def _read(self, workers: Workers, found: Sequence[PhotoFile]) -> Iterator[Progress]:
-        setup = self._setup()
+        setup = self.setup()
         tasks = (Read(setup, file) for file in found)
         yield from self._run(workers, "reading", tasks, len(found), storing.store_reading)
 
     def _reanalyse(self, workers: Workers) -> Iterator[Progress]:
-        setup, signature = self._setup(), self._engines.current().signature
+        setup, signature = self.setup(), self._engines.current().signature
         with self._catalog.reading() as db:
             asked = settings.get(db, "reanalyse")
             ids = photos.unanalysed(db) + (photos.analysed_otherwise(db, signature) if asked else [])
@@ -89,7 +90,7 @@ class Scanner:
     def _describe(self, workers: Workers) -> Iterator[Progress]:
         with self._catalog.reading() as db:
             waiting = photos.undescribed(db)
-        tasks = (Describe(self._setup(), photo_id, boxes) for photo_id, boxes in waiting.items())
+        tasks = (Describe(self.setup(), photo_id, boxes) for photo_id, boxes in waiting.items())
         yield from self._run(workers, "describing", tasks, len(waiting), storing.store_descriptions)
 
     def _run(
@@ -127,7 +128,7 @@ class Scanner:
         else:
             _recognise(request)
 
-    def _setup(self) -> Setup:
+    def setup(self) -> Setup:
         return Setup(self._catalog.path, self._engines.models.store.folder, self._engines.current())
 
 

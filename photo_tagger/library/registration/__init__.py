@@ -1,0 +1,1 @@
+"""Registering samples, and the detectors that are learnt from them."""

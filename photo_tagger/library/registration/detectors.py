@@ -1,0 +1,219 @@
+"""The registered detectors and their finds. Each edit is one step of history; `search` does what follows from it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING
+
+from photo_tagger.catalog import detectors, hits, individuals, photos, search
+from photo_tagger.catalog.database import Connection, Row
+from photo_tagger.catalog.edits import Edit
+from photo_tagger.errors import UserError
+from photo_tagger.names import checked, key_of
+from photo_tagger.records import DetectorCard, Find, Outcome, Progress
+
+if TYPE_CHECKING:
+    from photo_tagger.library.library import Library
+
+METHODS = {"dinov2": "DINOv2 features", "parts": "deformable parts", "contours": "contour fragments"}
+STRICTNESS = (0.05, 0.99)
+CROP_SIZE = 240
+
+
+class Detectors:
+    def __init__(self, library: "Library") -> None:
+        self._library, self._catalog, self._history = library, library.catalog, library.history
+
+    def all(self) -> list[DetectorCard]:
+        with self._catalog.reading() as db:
+            return [_card(db, row) for row in detectors.everything(db)]
+
+    def get(self, detector_id: int) -> DetectorCard:
+        with self._catalog.reading() as db:
+            return _card(db, _row(db, detector_id))
+
+    def called(self, name: str) -> DetectorCard | None:
+        with self._catalog.reading() as db:
+            detector_id = detectors.called(db, name)
+            return self.get(detector_id) if detector_id else None
+
+    def finds(self, detector_id: int, limit: int = -1) -> list[Find]:
+        """Best first."""
+        with self._catalog.reading() as db:
+            return detectors.finds(db, detector_id, limit)
+
+    def finds_in(self, photo_id: int) -> list[Find]:
+        with self._catalog.reading() as db:
+            return detectors.finds_in(db, photo_id)
+
+    def samples(self, detector_id: int) -> list[Find]:
+        with self._catalog.reading() as db:
+            name = _row(db, detector_id)["name"]
+            return [
+                Find(detector_id, name, d["photo_id"], d["box"], 1.0, "confirmed")
+                for d in _samples(db, detector_id)
+            ]
+
+    def crop(self, find: Find) -> bytes | None:
+        from photo_tagger.photos.previews import THUMBNAIL_SIZE, encode
+        from photo_tagger.photos.reading import read_bytes
+        from photo_tagger.vision.pixels import cut
+
+        with self._catalog.reading() as db:
+            jpeg = photos.sample(db, find.photo_id) or photos.thumbnail(db, find.photo_id)
+        around = find.box.part(-0.1, -0.1, 1.1, 1.1)
+        return jpeg and encode(cut(read_bytes(jpeg, THUMBNAIL_SIZE).pixels, around), CROP_SIZE)
+
+    def cover(self, detector_id: int) -> bytes | None:
+        return next(map(self.crop, self.samples(detector_id)), None)
+
+    def picture(self, detector_id: int) -> bytes | None:
+        """A drawing of what it learnt."""
+        with self._catalog.reading() as db:
+            model = hits.model(db, detector_id)
+        return model["picture"] if model else None
+
+    def answer(self, finds: Sequence[Find], yes: bool) -> Outcome:
+        label = "Confirm" if yes else "Reject"
+        with self._history.step(label) as edit:
+            for find in finds:
+                _row(edit.db, find.detector)
+                if not yes:
+                    self._remove_sample(edit, find)
+                detectors.decide(edit, find.detector, find.photo_id, find.box, "yes" if yes else "no")
+        return Outcome(label, len(finds))
+
+    def remove_samples(self, samples: Sequence[Find]) -> Outcome:
+        with self._history.step("Remove samples") as edit:
+            for sample in samples:
+                self._remove_sample(edit, sample)
+        return Outcome("Remove samples", len(samples))
+
+    def rename(self, detector_id: int, name: str) -> Outcome:
+        name = checked(name)
+        with self._history.step(label := f"Name {name}") as edit:
+            if detectors.called(edit.db, name) not in (None, detector_id) or individuals.called(
+                edit.db, name
+            ):
+                raise UserError(f"The name {name} is in use already.")
+            search.rename_in_albums(edit, _row(edit.db, detector_id)["name"], name)
+            edit.update("detectors", detector_id, name=name, key=key_of(name))
+        return Outcome(label, 1, detector_id)
+
+    def delete(self, detector_id: int) -> Outcome:
+        with self._history.step("Delete detector") as edit:
+            _row(edit.db, detector_id)
+            detectors.withdraw(edit, detectors.decisions(edit.db, detector_id))
+            edit.delete("detectors", [detector_id])
+        return Outcome("Delete detector", 1)
+
+    def set_strictness(self, detector_id: int, strictness: float) -> Outcome:
+        if not STRICTNESS[0] <= strictness <= STRICTNESS[1]:
+            raise UserError("Strictness runs from {} to {}.".format(*STRICTNESS))
+        with self._history.step("Set strictness") as edit:
+            edit.update("detectors", detector_id, strictness=strictness)
+        return Outcome("Set strictness", 1, detector_id)
+
+    def retrain(self, detector_id: int, method: str | None = None) -> Outcome:
+        """Have the next search learn it afresh, by this method or else by whichever does best."""
+        self.check_method(method)
+        with self._history.step("Retrain") as edit:
+            edit.update("detectors", detector_id, method=method)
+            hits.outdate_model(edit.db, detector_id)
+        return Outcome("Retrain", 1, detector_id)
+
+    def check_method(self, method: str | None) -> None:
+        if method and method not in METHODS:
+            raise UserError(f"The method is one of {', '.join(METHODS)}, not {method}.")
+        if method == "dinov2" and self._library.engines.current().body_describer != method:
+            raise UserError("That method needs the DINOv2 model, which this library is not using.")
+
+    def due(self) -> bool:
+        """Whether a search has anything to do."""
+        with self._catalog.reading() as db:
+            if not (rows := detectors.everything(db)):
+                return False
+            from photo_tagger.library.registration.staleness import could_learn_more, is_stale
+
+            setup = self._library.scanner.setup()
+            return any(
+                is_stale(db, row, setup)
+                or could_learn_more(db, row, searching=False)
+                or hits.unsearched(db, row["locator"])
+                for row in rows
+            )
+
+    def search(self) -> Iterator[Progress]:
+        """Learn the detectors that are stale and search the photos that are left. One search runs at a time."""
+        if not self.due():
+            return
+        from filelock import FileLock, Timeout
+
+        from photo_tagger.library.registration.search import Search
+        from photo_tagger.library.workers import HEARTBEAT_SECONDS, Workers
+
+        lock = FileLock(self._catalog.path.with_suffix(".searching"), thread_local=False)
+        try:
+            while not lock.is_locked:
+                yield Progress("searching")
+                with suppress(Timeout):
+                    lock.acquire(HEARTBEAT_SECONDS)
+            with closing(Workers(self._library.engines.worker_count())) as workers:
+                yield from Search(self._catalog, self._library.scanner.setup(), workers).run()
+        finally:
+            lock.release()
+
+    @staticmethod
+    def _remove_sample(edit: Edit, find: Find) -> None:
+        samples = _samples(edit.db, find.detector)
+        meant = [
+            d
+            for d in samples
+            if d["photo_id"] == find.photo_id and d["box"].iou(find.box) >= detectors.SAME_THING
+        ]
+        if len(meant) == len(samples):
+            raise UserError("A detector needs at least one sample: add another first, or delete it.")
+        detectors.withdraw(edit, meant)
+
+
+def _row(db: Connection, detector_id: int) -> Row:
+    if row := detectors.get(db, detector_id):
+        return row
+    raise UserError("That detector has been deleted.")
+
+
+def _samples(db: Connection, detector_id: int) -> list[Row]:
+    return [d for d in detectors.decisions(db, detector_id) if d["verdict"] == "sample"]
+
+
+def _card(db: Connection, row: Row) -> DetectorCard:
+    tagged, suggested = detectors.tally(db, row["id"])
+    return DetectorCard(
+        id=row["id"],
+        name=row["name"],
+        kind=row["kind"],
+        forced_method=row["method"],
+        strictness=row["strictness"],
+        samples=len(_samples(db, row["id"])),
+        photos=tagged,
+        suggested=suggested,
+        unsearched=len(hits.unsearched(db, row["locator"])),
+        reliability=row["reliability"],
+        reliable=bool(row["reliable"]),
+        summary=_summary(row),
+    )
+
+
+def _summary(row: Row) -> str:
+    if row["chosen_method"] is None:
+        return "Not learnt yet."
+    how = {
+        "as is": f"using the ready-made model of {row['auxiliary']} as it is",
+        "adapted": f"adapting the ready-made model of {row['auxiliary']} to the samples",
+        "samples only": "learnt from the samples alone",
+    }[row["strategy"]]
+    chosen = f"Based on {METHODS[row['chosen_method']]}, {how}."
+    if row["reliable"]:
+        return f"{chosen} It looks {row['reliability']:.0%} reliable."
+    return (
+        f"{chosen} These samples do not give a reliable detector, so it only suggests; more samples may help."
+    )

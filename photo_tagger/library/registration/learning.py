@@ -1,0 +1,137 @@
+"""What a worker does to learn a detector from the user's decisions, and to judge stored proposals by it."""
+
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from photo_tagger.appearance import Appearance
+from photo_tagger.catalog import detectors, hits, photos
+from photo_tagger.catalog.database import Catalog, Connection, Row
+from photo_tagger.detectors.detector import Detector, learn, pack
+from photo_tagger.detectors.dino.views import HEADS
+from photo_tagger.detectors.method import BREED, Lesson, Sample, TwoStageModel
+from photo_tagger.detectors.selection import RELIABLE
+from photo_tagger.errors import UserError
+from photo_tagger.library.examining import pixels_of
+from photo_tagger.library.registration.looking import SEARCH_SIZE, store_for, viewer_for
+from photo_tagger.library.registration.staleness import digests
+from photo_tagger.library.registration.tasks import GLANCE_MAKER, Learn
+from photo_tagger.library.tasks import Setup
+from photo_tagger.photos.previews import THUMBNAIL_SIZE, encode
+from photo_tagger.photos.reading import read_bytes
+from photo_tagger.vision.looks.coat import Coat, CoatColours
+from photo_tagger.vision.pixels import cut
+from photo_tagger.vision.tokens import unit
+
+MOST_LEARNT_FROM = {"sample": 50, "yes": 20, "no": 30}  # the latest of each
+LIBRARY_PHOTOS, LIBRARY_PROPOSALS = 60, 2000
+CUE_SAMPLES = 3
+PICTURE_SIZE = 900
+
+
+def learn_and_store(task: Learn) -> None:
+    """Answers and library photos refine the method that was chosen; only new samples or models reopen the choice."""
+    with closing(Catalog(task.setup.catalog)) as catalog:
+        with catalog.reading() as db:
+            if not (row := detectors.get(db, task.detector_id)):
+                return
+            basis, answers = digests(db, row, task.setup)
+            searched = {locator: hits.count_searched(db, locator) for locator in (HEADS, row["locator"])}
+            lesson = _lesson(catalog, db, row)
+        method = row["chosen_method"] if basis == row["basis"] else row["method"]
+        choice = learn(lesson, store_for(task.setup), method)
+        detector = Detector.chosen(choice)
+        fields = {
+            "basis": basis,
+            "answers": answers,
+            "informed": searched.get(detector.locator, 0)
+            if isinstance(detector.model, TwoStageModel)
+            else None,
+            "method": choice.method,
+            "strategy": choice.candidate.strategy.value,
+            "auxiliary": choice.candidate.auxiliary,
+            "reliability": choice.reliability,
+            "reliable": choice.reliability >= RELIABLE,
+            "locator": detector.locator,
+            "picture": encode(detector.model.draw(), PICTURE_SIZE),
+            "cues": pack(_cues(task.setup, lesson)),
+            "arrays": detector.to_bytes(),
+        }
+        with catalog.reading() as db:
+            judged = {p["photo_id"]: detector.judge(_rows(p)) for p in hits.proposals(db, detector.locator)}
+        with catalog.writing() as db:
+            if detectors.get(db, task.detector_id):
+                hits.put_model(db, task.detector_id, **fields)
+                hits.drop_searched_hits(db, task.detector_id, detector.locator)
+                for photo_id, found in judged.items():
+                    if found:
+                        hits.put_hits(db, task.detector_id, photo_id, [(f.box, f.score) for f in found])
+
+
+def _lesson(catalog: Catalog, db: Connection, detector: Row) -> Lesson:
+    decisions = detectors.decisions(db, detector["id"])
+
+    def latest(verdict: str) -> list[Sample]:
+        read = []
+        for decision in [d for d in decisions if d["verdict"] == verdict][-MOST_LEARNT_FROM[verdict] :]:
+            read.append(Sample(_pixels(catalog, decision["photo_id"]), decision["box"], verdict == "yes"))
+        return read
+
+    proposals = {}
+    for locator in {HEADS, detector["locator"]}:
+        if rows := [_rows(p) for p in hits.proposals(db, locator, LIBRARY_PROPOSALS)]:
+            proposals[locator] = np.concatenate(rows)[:, 4:].astype(np.float32)
+    library = _LibraryPhotos(catalog, hits.some_photos(db, detector["id"], LIBRARY_PHOTOS))
+    return Lesson(
+        detector["kind"], latest("sample") + latest("yes"), latest("no"), library, proposals=proposals
+    )
+
+
+class _LibraryPhotos(Sequence[np.ndarray]):
+    """Decoded only if a method asks for them."""
+
+    def __init__(self, catalog: Catalog, photo_ids: list[int]) -> None:
+        self._catalog, self._ids = catalog, photo_ids
+
+    @cached_property
+    def _all(self) -> list[np.ndarray]:
+        return [_pixels(self._catalog, photo_id, SEARCH_SIZE // 2) for photo_id in self._ids]
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._all[index]
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+
+def _pixels(catalog: Catalog, photo_id: int, size: int = SEARCH_SIZE) -> np.ndarray:
+    """A sample's copy comes first, so that it teaches the same wherever its original is."""
+    with catalog.reading() as db:
+        copy, thumbnail = photos.sample(db, photo_id), photos.thumbnail(db, photo_id)
+    if copy:
+        return read_bytes(copy, size).pixels
+    with suppress(UserError):
+        return pixels_of(catalog, photo_id, size)
+    return read_bytes(thumbnail or b"", THUMBNAIL_SIZE).pixels
+
+
+def _rows(proposals: Row) -> np.ndarray:
+    return np.frombuffer(proposals["rows"], "<f2").reshape(proposals["count"], -1)
+
+
+def _cues(setup: Setup, lesson: Lesson) -> dict[str, np.ndarray]:
+    """The samples in the terms of the descriptors that the library has stored already."""
+    store, samples = store_for(setup), lesson.samples[:CUE_SAMPLES]
+    coat = Coat(store) if store else CoatColours()
+    bodies = [s.box.part(-0.5, -0.1, 1.5, 2.5).clipped() if lesson.kind == BREED else s.box for s in samples]
+    described = [
+        coat.describe(s.pixels, [Appearance("animal", body=b)])[0]
+        for s, b in zip(samples, bodies, strict=True)
+    ]
+    cues = {coat.maker: [descriptor.vector for descriptor in described if descriptor]}
+    if store and lesson.kind != BREED:
+        cues[GLANCE_MAKER] = [viewer_for(setup).glance(cut(s.pixels, s.box)) for s in samples]
+    return {maker: unit(np.mean(vectors, axis=0)) for maker, vectors in cues.items()}

@@ -1,0 +1,91 @@
+"""Guessing what samples are of, and whom they share, from their analysis."""
+
+from collections.abc import Sequence
+from statistics import median
+
+import numpy as np
+
+from photo_tagger.appearance import PERSON, Appearance, Descriptor
+from photo_tagger.detectors.sharing import Pick, pick_shared
+from photo_tagger.geometry import WHOLE, Box
+from photo_tagger.identity.calibration import calibrations, unit
+from photo_tagger.records import Draft, SampleKind
+
+PROMINENT = 0.04  # the least share of the picture of a figure that a sample may be about
+UNLIKE = {
+    "person": 0.6,
+    "pet": 0.3,
+}  # of the cosine that says nothing either way: below it, a sample is flagged
+ONE_PET = 0.6  # likewise: above it, samples are taken for one animal and not a breed
+
+
+def guess_kind(drafts: Sequence[Draft]) -> SampleKind:
+    def mostly_show(*kinds: str) -> bool:
+        shown = [
+            any(a.kind in kinds and _extent(a).area > PROMINENT for a in d.reading.appearances)
+            for d in drafts
+        ]
+        return bool(shown) and np.mean(shown) > 0.5
+
+    def likeness(kind: str) -> float:
+        picks = _pick([_candidates(draft, kind) for draft in drafts])
+        return median([pick.likeness for pick in picks if pick and pick.likeness is not None] or [1.0])
+
+    pets, people = mostly_show("dog", "cat"), mostly_show(PERSON)
+    if people and (not pets or likeness("person") > max(likeness("pet"), 1.0)):
+        return "person"
+    if pets:
+        return "pet" if likeness("pet") > ONE_PET else "breed"
+    return "object"
+
+
+def box_individuals(drafts: Sequence[Draft], kind: str) -> list[Draft]:
+    """Box the person or the pet that the samples share."""
+    candidates = [_candidates(draft, kind) for draft in drafts]
+    boxed = []
+    for draft, found, pick in zip(drafts, candidates, _pick(candidates), strict=True):
+        boxes, flaw = [a.face or _extent(a) for a in found], ""
+        if pick and pick.likeness is not None and pick.likeness < UNLIKE[kind]:
+            flaw = f"This does not look like the same {kind} as the other samples."
+        elif found and kind == "person" and not pick:
+            flaw = "No clear face was found, so this sample teaches only what was worn that day."
+        elif not found and not draft.chosen:
+            flaw = (
+                "Nobody was found in it."
+                if kind == "person"
+                else "No animal was found, so the whole picture is taken."
+            )
+        box = boxes.pop(pick.option if pick else 0) if boxes else WHOLE if kind == "pet" else None
+        boxed.append(draft._replace(box=draft.box if draft.chosen else box, others=tuple(boxes), flaw=flaw))
+    return boxed
+
+
+def _extent(appearance: Appearance) -> Box:
+    return appearance.body or appearance.face or WHOLE
+
+
+def _candidates(draft: Draft, kind: str) -> list[Appearance]:
+    """Those with a descriptor first, and then the larger. A box that the user chose leaves at most one."""
+    found = [a for a in draft.reading.appearances if (a.kind == PERSON) == (kind == "person")]
+    if draft.chosen and (chosen := draft.box):
+        overlaps = [max(chosen.iou(box) for box in (a.face or _extent(a), _extent(a))) for a in found]
+        return [found[int(np.argmax(overlaps))]] if max(overlaps, default=0) > 0.2 else []
+    return sorted(found, key=lambda a: (_descriptor(a) is None, -(a.face or _extent(a)).area))
+
+
+def _descriptor(appearance: Appearance) -> Descriptor | None:
+    return appearance.face_descriptor if appearance.kind == PERSON else appearance.body_descriptor
+
+
+def _pick(candidates: Sequence[Sequence[Appearance]]) -> list[Pick | None]:
+    """Likeness is in units of the cosine that says nothing either way."""
+    described = [[d for d in map(_descriptor, found) if d] for found in candidates]
+    calibration = next((calibrations().get(d.maker) for each in described for d in each), None)
+    picks = pick_shared([unit(np.array([d.vector for d in each], np.float32)) for each in described])
+    return [
+        pick
+        and pick._replace(
+            likeness=pick.likeness / calibration.even if calibration and pick.likeness else None
+        )
+        for pick in picks
+    ]

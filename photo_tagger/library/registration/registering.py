@@ -1,0 +1,167 @@
+"""Registering samples of a person, a pet, a breed or an object: read them, propose boxes, and keep them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+from photo_tagger.catalog import detectors, individuals, photos
+from photo_tagger.catalog.edits import Edit
+from photo_tagger.errors import UserError
+from photo_tagger.geometry import Box
+from photo_tagger.library.deciding import tag_places
+from photo_tagger.library.registration.proposing import box_individuals, guess_kind
+from photo_tagger.library.registration.tasks import BoxSamples, ReadSample, Source, run
+from photo_tagger.library.workers import Failure, Workers
+from photo_tagger.names import checked, key_of
+from photo_tagger.photos.finding import PhotoFile, find_photos
+from photo_tagger.records import Draft, Outcome, Proposal, SampleKind
+
+if TYPE_CHECKING:
+    from photo_tagger.library.library import Library
+
+MOST_SAMPLES = 200  # at once
+LEAST_SIDE = 8  # pixels
+LEAST_CONTRAST = 4  # grey levels between the darkest and the lightest pixel of a box
+SECONDS_TO_PROPOSE = 900
+INDIVIDUALS = ("person", "pet")
+
+
+class Registration:
+    def __init__(self, library: "Library") -> None:
+        self._library = library
+
+    def read(self, sources: Sequence[Source], *, analyse: bool = True) -> Iterator[list[Draft]]:
+        """Yield at every heartbeat the drafts newly read, in order. Only proposing a kind or an individual needs analysis."""
+        pictures = list(islice(_pictures(sources), MOST_SAMPLES + 1))
+        if not pictures:
+            raise UserError("There are no pictures there.")
+        _check_count(pictures)
+        setup = self._library.scanner.setup()
+        tasks = [
+            ReadSample(setup if analyse else setup._replace(engine=None), *each)
+            for each in enumerate(pictures)
+        ]
+        ready, given = dict[int, Draft](), 0
+        with closing(Workers(min(self._library.engines.worker_count(), len(tasks)))) as workers:
+            for finished in workers.map(run, tasks):
+                ready |= {task.place: _draft(task, result) for task, result in finished}
+                batch = []
+                while given in ready:
+                    batch.append(ready.pop(given))
+                    given += 1
+                yield batch
+
+    def propose(self, drafts: Sequence[Draft], kind: SampleKind | None = None) -> Proposal:
+        """Guess the kind if none is given, box what the samples share, and flag those that do not fit."""
+        readable = [draft for draft in drafts if draft.jpeg]
+        kind = kind or guess_kind(readable)
+        boxed = iter(
+            box_individuals(readable, kind) if kind in INDIVIDUALS else self._box_things(readable, kind)
+        )
+        return Proposal(kind, [next(boxed) if draft.jpeg else draft for draft in drafts])
+
+    def register(
+        self, name: str, kind: SampleKind, drafts: Sequence[Draft], method: str | None = None
+    ) -> Outcome:
+        """Keep the samples under a new name, or add them to a known one.
+
+        What follows comes with `Scanner.catch_up` for a person or a pet, and else with `Detectors.search`.
+        """
+        self.check(name, kind, method)
+        if not drafts:
+            raise UserError("At least one sample is needed.")
+        _check_count(drafts)
+        boxes = [_checked_box(draft) for draft in drafts]
+        name = checked(name)
+        with self._library.history.step(label := f"Register {name}") as edit:
+            places = [(_keep(edit, draft), box) for draft, box in zip(drafts, boxes, strict=True)]
+            if kind in INDIVIDUALS:
+                return Outcome(label, len(places), tag_places(edit, name, places, pet=kind == "pet"))
+            detector_id = detectors.called(edit.db, name) or edit.insert(
+                "detectors", name=name, key=key_of(name), kind=kind
+            )
+            if method:
+                edit.update("detectors", detector_id, method=method)
+            for photo_id, box in places:
+                detectors.decide(edit, detector_id, photo_id, box, "sample")
+        return Outcome(label, len(places), detector_id)
+
+    def check(self, name: str, kind: str, method: str | None = None) -> None:
+        """Refuse what can be refused before any sample is read."""
+        name = checked(name)
+        if kind not in get_args(SampleKind):
+            raise UserError(f"The kind is one of {', '.join(get_args(SampleKind))}, not {kind}.")
+        if method and kind in INDIVIDUALS:
+            raise UserError("A method can be chosen only for a breed or an object.")
+        self._library.detectors.check_method(method)
+        if (known := self.kind_of(name)) not in (None, kind):
+            raise UserError(f"{name} is already the name of {'an' if known == 'object' else 'a'} {known}.")
+
+    def kind_of(self, name: str) -> SampleKind | None:
+        """What the name stands for, if it is known."""
+        if detector := self._library.detectors.called(name):
+            return "breed" if detector.kind == "breed" else "object"
+        with self._library.catalog.reading() as db:
+            subject = individuals.subject(db, individuals.called(db, name) or 0)
+        return ("pet" if subject["pet"] else "person") if subject else None
+
+    def _box_things(self, drafts: list[Draft], kind: str) -> list[Draft]:
+        task = BoxSamples(self._library.scanner.setup(), kind, drafts)
+        with closing(Workers(1)) as workers:
+            ((_, result),) = (
+                each for finished in workers.map(run, [task], SECONDS_TO_PROPOSE) for each in finished
+            )
+        if isinstance(result, Failure):
+            raise UserError(f"No boxes could be proposed. {result.reason}")
+        return result
+
+
+def _pictures(sources: Sequence[Source]) -> Iterator[Source]:
+    for source in sources:
+        if isinstance(source, Path) and source.is_dir():
+            yield from (Path(f.path) for f in find_photos(source) if isinstance(f, PhotoFile) and not f.twin)
+        else:
+            yield source
+
+
+def _check_count(samples: Sequence[object]) -> None:
+    if len(samples) > MOST_SAMPLES:
+        raise UserError(
+            f"At most {MOST_SAMPLES} samples can be registered at once, and ten are usually enough."
+        )
+
+
+def _draft(task: ReadSample, result: tuple[bytes, object] | Failure) -> Draft:
+    label = task.source.name if isinstance(task.source, Path) else f"Picture {task.place + 1}"
+    if isinstance(result, Failure):
+        return Draft(label, b"", flaw=result.reason)
+    return Draft(label, result[0], reading=result[1])
+
+
+def _checked_box(draft: Draft) -> Box:
+    from photo_tagger.photos.reading import read_bytes
+    from photo_tagger.vision.pixels import cut
+
+    if not draft.jpeg or not draft.box:
+        raise UserError(f"{draft.label}: {draft.flaw or 'It has no box.'}")
+    box, photo = draft.box.clipped(), draft.reading.photo
+    if not min(box.width * photo.width, box.height * photo.height) >= LEAST_SIDE:
+        raise UserError(f"{draft.label}: The box is empty, or under {LEAST_SIDE} pixels across.")
+    inside = cut(read_bytes(draft.jpeg, 400).pixels, box)
+    if (inside.max(axis=(0, 1)) - inside.min(axis=(0, 1))).max() < LEAST_CONTRAST:
+        raise UserError(f"{draft.label}: The box holds nothing but one flat colour.")
+    return box
+
+
+def _keep(edit: Edit, draft: Draft) -> int:
+    """Store the sample as a photo with a copy of its own, and return the photo's id."""
+    identity, thumbnail, analysis = draft.reading
+    known = photos.with_fingerprint(edit.db, identity.fingerprint)
+    photo_id = photos.put(edit.db, identity, thumbnail, None)
+    if not photos.sample(edit.db, photo_id):
+        edit.insert("samples", photo_id=photo_id, jpeg=draft.jpeg)
+    if analysis and not (known and known["engine"]):
+        photos.put_analysis(edit.db, photo_id, *analysis)
+    return photo_id

@@ -1,0 +1,37 @@
+"""Whether a detector's model is behind what it could be learnt from."""
+
+import hashlib
+
+from photo_tagger.catalog import detectors, hits
+from photo_tagger.catalog.database import Connection, Row
+from photo_tagger.library.registration.tasks import uses_dinov2
+from photo_tagger.library.tasks import Setup
+
+REVISION = 1  # rises when a method comes to store or compute something else
+FIRST_INFORMATIVE = 40  # photos
+GROWTH_WHILE_SEARCHING, GROWTH_AT_REST = 5.0, 1.1
+
+
+def digests(db: Connection, detector: Row, setup: Setup) -> tuple[str, str]:
+    """Of its basis (samples, models and forced method), and of its answers."""
+    said = [(d["verdict"], d["photo_id"], d["box"]) for d in detectors.decisions(db, detector["id"])]
+    basis = [REVISION, uses_dinov2(setup), detector["method"], *(d for d in said if d[0] == "sample")]
+    return _digest(basis), _digest(said)
+
+
+def is_stale(db: Connection, detector: Row, setup: Setup) -> bool:
+    return digests(db, detector, setup) != (detector["basis"], detector["answers"])
+
+
+def could_learn_more(db: Connection, detector: Row, searching: bool) -> bool:
+    """Whether enough photos have been searched since it was learnt to tell it more about the library."""
+    if detector["informed"] is None:
+        return False
+    searched = hits.count_searched(db, detector["locator"])
+    if searching:
+        return searched > FIRST_INFORMATIVE + GROWTH_WHILE_SEARCHING * detector["informed"]
+    return searched > GROWTH_AT_REST * detector["informed"]
+
+
+def _digest(facts: list) -> str:
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
