@@ -43,3 +43,13 @@ def library(tmp_path):
 
     with Library(tmp_path / "library") as opened:
         yield opened
+
+
+@pytest.fixture
+def album(tmp_path, monkeypatch):
+    """An empty folder for `tests.pictures`, which `tests.scans` can scan in a moment."""
+    from tests.scans import make_scans_cheap
+
+    make_scans_cheap(monkeypatch)
+    (tmp_path / "album").mkdir()
+    return tmp_path / "album"

@@ -1,12 +1,14 @@
 """Connections and transactions. The other modules here are functions that take a connection."""
 
 import json
+import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from photo_tagger.catalog import migrations
 from photo_tagger.errors import UserError
@@ -39,6 +41,12 @@ def value(db: Connection, sql: str, *parameters: object) -> Any:
     """The first column of the first row, or None."""
     row = db.execute(sql, parameters).fetchone()
     return row and row[0]
+
+
+def _address(path: Path) -> str:
+    """Where its log cannot be made, as on a read-only disk, SQLite only opens a file that is immutable."""
+    frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    return f"file:{quote(os.fsencode(path))}{'?immutable=1' if frozen else ''}"
 
 
 class Catalog:
@@ -85,7 +93,8 @@ class Catalog:
         thread = threading.get_ident()
         if thread not in self._connections:
             db = self._connections[thread] = sqlite3.connect(
-                self.path,
+                _address(self.path),
+                uri=True,
                 timeout=LOCK_WAIT_SECONDS,
                 detect_types=sqlite3.PARSE_DECLTYPES,
                 isolation_level=None,

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 
 from photo_tagger.catalog import attaching
@@ -75,19 +76,31 @@ def photo_at(db: Connection, path: str | Path) -> int | None:
     return value(db, "SELECT photo_id FROM files WHERE path = ?", os.fsencode(path))
 
 
+def has_files(db: Connection, photo_id: int) -> bool:
+    """Missing ones count."""
+    return bool(value(db, "SELECT 1 FROM files WHERE photo_id = ?", photo_id))
+
+
 def paths_of(db: Connection, photo_id: int) -> list[Path]:
     """The photo's files, the best to read first."""
     sql = "SELECT path FROM files WHERE photo_id = ? AND NOT missing ORDER BY raw_twin, path"
     return [as_path(path) for path in column(db, sql, photo_id)]
 
 
-def put_file(db: Connection, path: str, stamp: str, photo_id: int, raw_twin: bool = False) -> None:
+def put_file(
+    db: Connection,
+    path: str,
+    stamp: str,
+    photo_id: int,
+    raw_twin: bool = False,
+    taken: datetime | None = None,
+) -> None:
     """Record a file. Missing files of the same photo are dropped: this is where they went."""
     db.execute(
-        """INSERT INTO files VALUES (?, ?, ?, 0, ?) ON CONFLICT DO UPDATE
+        """INSERT INTO files VALUES (?, ?, ?, 0, ?, ?) ON CONFLICT DO UPDATE
         SET photo_id = excluded.photo_id, stamp = excluded.stamp, missing = 0,
-            raw_twin = excluded.raw_twin""",
-        (os.fsencode(path), photo_id, stamp, raw_twin),
+            raw_twin = excluded.raw_twin, taken = excluded.taken""",
+        (os.fsencode(path), photo_id, stamp, raw_twin, taken and taken.isoformat(timespec="seconds")),
     )
     db.execute("DELETE FROM files WHERE photo_id = ? AND missing", (photo_id,))
     db.execute("DELETE FROM problems WHERE path = ?", (os.fsencode(path),))

@@ -1,5 +1,6 @@
 """The format version. The scripts `schema/N-*.sql` take a catalogue from version N - 1 to N."""
 
+import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -17,12 +18,15 @@ def bring_up_to_date(db: sqlite3.Connection, path: Path) -> None:
     """Create the catalogue, or migrate it in one transaction after setting a copy aside."""
     if _version(db, path) == VERSION:
         return
+    if not os.access(path.parent, os.W_OK):
+        raise UserError(f"The library in {path.parent} cannot be written to.")
     with FileLock(path.with_suffix(".migrating")):
         found = _version(db, path)  # another process may have done it meanwhile
         if found == VERSION:
             return
         if found:
-            with closing(sqlite3.connect(path.with_stem(f"{path.stem}-version-{found}"))) as copy:
+            (aside := path.with_stem(f"{path.stem}-version-{found}")).touch(mode=0o600)
+            with closing(sqlite3.connect(aside)) as copy:
                 db.backup(copy)
         else:
             db.execute("PRAGMA page_size = 16384")  # wastes less than the default on rows of a few kilobytes

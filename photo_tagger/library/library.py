@@ -1,5 +1,6 @@
 """A library: the folder that holds the catalogue, and all that can be done with it."""
 
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -39,6 +40,9 @@ class Library:
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not (self.folder / CATALOG_FILE).exists():
+                if not any(self.folder.iterdir()):
+                    with suppress(PermissionError):  # some disks have no permissions
+                        self.folder.chmod(0o700)
                 (self.folder / CATALOG_FILE).touch(mode=0o600)
         except OSError as error:
             raise UserError(f"A library cannot be kept in {self.folder}: {error.strerror}.") from error

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from photo_tagger.catalog import files, photos
 from photo_tagger.catalog.database import Connection
 from photo_tagger.catalog.photos import Portrayed
+from photo_tagger.library.edited import carry_over, may_be_edit
 from photo_tagger.library.imports import import_tags
 from photo_tagger.library.tasks import Analysis, Describe, Read, Reading, Reanalyse
 from photo_tagger.library.workers import Failure
@@ -23,14 +24,14 @@ def store_reading(db: Connection, task: Read, result: Reading | Failure) -> None
         files.put_problem(db, path, result.reason, stamp if result.lasting else None)
         return
     was_here = files.photo_at(db, path)
+    edited = was_here and may_be_edit(db, was_here, result.photo)
     photo_id = photos.put(db, result.photo, result.thumbnail, path)
-    files.put_file(db, path, stamp if task.setup.engine else UNFINISHED, photo_id)
+    files.put_file(db, path, stamp if task.setup.engine else UNFINISHED, photo_id, taken=result.photo.taken)
     if result.analysis:
         photos.put_analysis(db, photo_id, *result.analysis)
-    if was_here not in (None, photo_id):
-        from photo_tagger.library.edited import carry_over
-
-        carry_over(db, was_here, photo_id)
+    if was_here and was_here != photo_id:
+        if edited:
+            carry_over(db, was_here, photo_id)
         files.drop_fileless_photos(db, [was_here])
     if result.tags:
         import_tags(db, photo_id, result.tags)

@@ -29,7 +29,8 @@ CREATE TABLE files (
     photo_id INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
     stamp TEXT NOT NULL,  -- changes when the file or a sidecar does
     missing INTEGER NOT NULL DEFAULT 0,  -- gone from a folder that is itself online
-    raw_twin INTEGER NOT NULL DEFAULT 0  -- a RAW whose JPEG is read in its place
+    raw_twin INTEGER NOT NULL DEFAULT 0,  -- a RAW whose JPEG is read in its place
+    taken TEXT  -- as this file says: copies of one picture may disagree
 ) WITHOUT ROWID;
 CREATE INDEX files_by_photo ON files (photo_id, missing);
 
