@@ -5,11 +5,12 @@ from typing import Any
 
 from photo_tagger.catalog.database import Connection, Row
 from photo_tagger.catalog.edits import Edit
+from photo_tagger.geometry import Box
 
 Decision = Mapping[str, Any] | Row
 
 FIELDS = ("photo_id", "verdict", "subject_id", "kind", "face", "body", "drawn", "imported")
-_SAME_PLACE = 0.5  # intersection over union
+_SAME_PLACE, _SAME_FIND = 0.5, 0.8  # intersections over union
 
 
 def decisions_in(db: Connection, photo_id: int) -> list[Row]:
@@ -24,6 +25,20 @@ def adopt(edit: Edit, decision: Decision, present: list[Row]) -> int:
         return same["id"]
     edit.delete("decisions", [other["id"] for other in here if _contradict(decision, other)])
     return edit.insert("decisions", **{field: decision[field] for field in FIELDS})
+
+
+def answers_in(db: Connection, photo_id: int) -> list[Row]:
+    """What the user told detectors about the photo."""
+    return db.execute("SELECT * FROM detector_decisions WHERE photo_id = ?", (photo_id,)).fetchall()
+
+
+def adopt_answer(edit: Edit, detector_id: int, photo_id: int, box: Box, verdict: str) -> None:
+    for other in answers_in(edit.db, photo_id):
+        if other["detector_id"] == detector_id and box.iou(other["box"]) > _SAME_FIND:
+            if (other["verdict"], verdict) != ("sample", "yes"):
+                edit.update("detector_decisions", other["id"], verdict=verdict)
+            return
+    edit.insert("detector_decisions", detector_id=detector_id, photo_id=photo_id, box=box, verdict=verdict)
 
 
 def same_place(one: Decision, other: Decision) -> bool:

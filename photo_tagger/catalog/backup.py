@@ -14,10 +14,13 @@ _QUERIES = {
         WHERE id IN (
             SELECT photo_id FROM decisions UNION SELECT photo_id FROM samples
             UNION SELECT photo_id FROM exchanged UNION SELECT photo_id FROM turned
+            UNION SELECT photo_id FROM detector_decisions
         )""",
     "subjects": "SELECT id, name, pet, born, cover_decision_id FROM subjects",
     "decisions": "SELECT * FROM decisions",
     "exchanged": "SELECT photo_id, digest, decision_id FROM exchanged",
+    "detectors": "SELECT id, name, kind, method, strictness FROM detectors",
+    "detector_decisions": "SELECT detector_id, photo_id, box, verdict FROM detector_decisions",
     "albums": "SELECT name, query FROM albums",
 }
 

@@ -7,8 +7,10 @@ from photo_tagger.catalog.database import Connection, Row, column
 
 def paths(db: Connection) -> Iterator[Row]:
     """Every file that is not missing, with its photo."""
-    sql = "SELECT path, p.* FROM files JOIN photos p ON p.id = photo_id WHERE NOT missing ORDER BY path"
-    return db.execute(sql)
+    return db.execute(
+        """SELECT path, id, fingerprint, width, height, coalesce(f.taken, p.taken) AS taken
+        FROM files f JOIN photos p ON id = photo_id WHERE NOT missing ORDER BY path"""
+    )
 
 
 def finds_in(db: Connection, photo_id: int) -> list[Row]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from photo_tagger.catalog import adopting, decisions, exchanged, individuals, photos, search
 from photo_tagger.catalog.backup import Tables
+from photo_tagger.catalog.database import value
 from photo_tagger.catalog.edits import Edit, insert
 from photo_tagger.catalog.turning import Turning, mark_turned
 from photo_tagger.geometry import Box
@@ -30,6 +31,7 @@ class Restoration:
             for row in self._tables["photos"]:
                 self._photo(row, sample(row["fingerprint"]) if row["sample"] else None)
             self._decisions()
+            self._detectors()
             for row in self._tables["albums"]:
                 self._album(checked(row["name"]), str(row["query"]))
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError, OverflowError, AttributeError) as error:
@@ -87,6 +89,19 @@ class Restoration:
                 if subject and not subject["name"]:
                     return subject["id"]
         return None
+
+    def _detectors(self) -> None:
+        detectors = {row["id"]: self._detector(row) for row in self._tables["detectors"]}
+        for row in (self._placed(row, "box") for row in self._tables["detector_decisions"]):
+            detector = detectors[row["detector_id"]]
+            adopting.adopt_answer(self._edit, detector, row["photo_id"], row["box"], row["verdict"])
+
+    def _detector(self, row: Values) -> int:
+        name = checked(row["name"])
+        choices = {field: row[field] for field in ("kind", "method", "strictness")}
+        if detector := value(self._db, "SELECT id FROM detectors WHERE key = ?", key_of(name)):
+            self._edit.update("detectors", detector, **choices)
+        return detector or self._edit.insert("detectors", name=name, key=key_of(name), **choices)
 
     def _album(self, name: str, query: str) -> None:
         if album := search.album_called(self._db, name):

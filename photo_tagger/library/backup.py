@@ -42,7 +42,7 @@ class Backups:
                     files.add_folder(edit.db, folder.resolve())
                 if {"name": "engine", "value": "builtin"} in archive.tables["settings"]:
                     settings.put(edit.db, "engine", "builtin")
-            return Outcome(label, len(archive.tables["decisions"]))
+            return Outcome(label, len(archive.tables["decisions"] + archive.tables["detector_decisions"]))
 
     def all(self) -> list[Path]:
         """The rolling backups, newest first."""

@@ -1,8 +1,17 @@
 """Keeping a photo's names when another program rotates or edits it."""
 
-from photo_tagger.catalog import adopting, exchanged, photos
+from photo_tagger.catalog import adopting, exchanged, files, photos
 from photo_tagger.catalog.database import Connection
 from photo_tagger.catalog.edits import Edit
+
+
+def may_be_edit(db: Connection, old_photo_id: int, new: photos.Identity) -> bool:
+    """Not if the new picture is another shot that the library knows, as when a burst is renumbered."""
+    old, known = photos.get(db, old_photo_id), photos.with_fingerprint(db, new.fingerprint)
+    if not (old and known):
+        return True
+    dates = {old["taken"], known["taken"]} - {None}
+    return len(dates) < 2 and not files.has_files(db, known["id"])
 
 
 def carry_over(db: Connection, old_photo_id: int, new_photo_id: int) -> None:
@@ -11,8 +20,9 @@ def carry_over(db: Connection, old_photo_id: int, new_photo_id: int) -> None:
     The old photo keeps its own, for its other copies and for the day that the edit is undone.
     """
     said = adopting.decisions_in(db, old_photo_id)
+    answers = adopting.answers_in(db, old_photo_id)
     old, new = photos.thumbnail(db, old_photo_id), photos.thumbnail(db, new_photo_id)
-    if not (said and old and new):
+    if not ((said or answers) and old and new):
         return
     from photo_tagger.photos.previews import THUMBNAIL_SIZE  # these are slow to import, and seldom needed
     from photo_tagger.photos.reading import read_bytes
@@ -28,6 +38,10 @@ def carry_over(db: Connection, old_photo_id: int, new_photo_id: int) -> None:
         if adopting.has_box(moved) == adopting.has_box(decision):
             copy = dict(decision) | moved | {"photo_id": new_photo_id}
             copies[decision["id"]] = adopting.adopt(edit, copy, present)
+    for answer in answers:
+        if box := retouch.moved(answer["box"]):
+            verdict = "no" if answer["verdict"] == "no" else "yes"  # a sample stays with its own picture
+            adopting.adopt_answer(edit, answer["detector_id"], new_photo_id, box, verdict)
     names = exchanged.in_photo(db, old_photo_id)
     exchanged.record(db, new_photo_id, [(digest, copies.get(made)) for digest, made in names.items()])
     edit.finish()

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from photo_tagger.appearance import PERSON
-from photo_tagger.catalog import adopting, decisions, exchanged, individuals
+from photo_tagger.catalog import adopting, decisions, exchanged, files, individuals
 from photo_tagger.catalog.attaching import best_fit
 from photo_tagger.catalog.database import Connection, Row
 from photo_tagger.catalog.edits import Edit
 from photo_tagger.exchange.tag import Tag, digest
 from photo_tagger.geometry import Box
 from photo_tagger.library.deciding import ANIMAL
+from photo_tagger.photos.formats import RAW, split_name
 
 _SURE_OVERLAP = 0.35  # of a detected face and a box in another frame, which might meet it by chance
 
@@ -22,6 +23,9 @@ def import_tags(db: Connection, photo_id: int, tags: Sequence[Tag]) -> None:
     edit = Edit(db)
     known, present = exchanged.in_photo(db, photo_id), adopting.decisions_in(db, photo_id)
     detected = [each for each in decisions.appearances_in(db, photo_id) if each["detected"]]
+    # A file's new name for a face replaces its old one. If copies disagree, the user gets to see both names.
+    has_copies = sum(split_name(path.name)[1] not in RAW for path in files.paths_of(db, photo_id)) > 1
+    replaceable = [d for d in present if not (has_copies and d["imported"])]
     made: dict[str, int | None] = {}
     for tag in _in_best_frame(tags, detected):
         name = digest(tag.name)
@@ -36,7 +40,7 @@ def import_tags(db: Connection, photo_id: int, tags: Sequence[Tag]) -> None:
         if boxless:  # another program has since found where they are
             edit.delete("decisions", [boxless["id"]])
         decision["subject_id"] = subject or decisions.subject_for(edit, tag.name, decision["kind"] != PERSON)
-        made[name] = adopting.adopt(edit, decision, present)
+        made[name] = adopting.adopt(edit, decision, replaceable)
     exchanged.record(db, photo_id, made.items())
     edit.finish()
 

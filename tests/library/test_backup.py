@@ -1,0 +1,143 @@
+import json
+import sqlite3
+import zipfile
+from contextlib import closing
+from datetime import date
+
+import pytest
+
+from photo_tagger.catalog.database import DamagedCatalog
+from photo_tagger.errors import UserError
+from photo_tagger.geometry import Box
+from photo_tagger.library import Library, backup
+from photo_tagger.library.turning import turn
+from tests.pictures import RED, contents, mwg, packet, region, save
+from tests.scans import appearance_of, confirmed, exported, scan, tag
+
+
+@pytest.fixture
+def used(library, album):
+    """A library with every kind of decision in it."""
+    paths = [save(album / f"{seed}.png", seed=seed) for seed in range(5)]
+    (album / "1.png.xmp").write_bytes(packet(mwg(region("Wrong"))))
+    scan(library, album)
+    ann = tag(library, paths[0], "Ann", RED).card
+    tag(library, paths[0], "Rex", Box(0.5, 0.5, 1, 1), pet=True)
+    library.decide.set_born(ann, date(1990, 1, 2))
+    library.decide.reject([appearance_of(library, paths[1], "Wrong")])
+    library.decide.ignore([appearance_of(library, paths[2], None)])
+    library.decide.split_off([appearance_of(library, paths[3], None)])
+    turn(library.history, [library.photos.at(paths[4])])
+    library.photos.save_album("Hers", "Ann")
+    scan(library)
+    return library
+
+
+def summary(library):
+    entries = {file: entry | {"path": None} for file, entry in exported(library).items()}
+    cards = [(card.name, card.photos, card.born) for card in library.people.cards()]
+    return entries, sorted(cards, key=str), [(album.name, album.query) for album in library.photos.albums()]
+
+
+@pytest.mark.parametrize("scanned_first", [False, True])
+def test_a_backup_works_on_another_computer_with_the_photos_elsewhere(used, album, tmp_path, scanned_first):
+    used.backups.save(tmp_path / "tags.zip")
+    elsewhere = album.rename(tmp_path / "elsewhere")
+    with Library(tmp_path / "other") as other:
+        if scanned_first:
+            scan(other, elsewhere)
+        for _ in range(2):
+            assert other.backups.restore(tmp_path / "tags.zip").changed == 5
+            scan(other, elsewhere)
+            assert summary(other) == summary(used)
+
+
+def test_restoring_keeps_later_work_and_can_be_undone(used, album, tmp_path):
+    used.backups.save(tmp_path / "tags.zip")
+    tag(used, album / "0.png", "Not Ann", RED)
+    tag(used, album / "4.png", "Later")
+    before = confirmed(used)
+    used.backups.restore(tmp_path / "tags.zip")
+    assert confirmed(used) == before | {"0.png": [("Ann", RED), ("Rex", None)]}
+    used.history.undo()
+    assert confirmed(used) == before
+
+
+DAMAGE = {
+    "newer": lambda tables: tables.update(version=99),
+    "missing table": lambda tables: tables.pop("albums"),
+    "verdict": lambda tables: tables["decisions"][-1].update(verdict="maybe"),
+    "box": lambda tables: tables["decisions"][-1].update(face=[1, "x"]),
+    "subject": lambda tables: tables["decisions"][-1].update(subject_id=999),
+    "name": lambda tables: tables["subjects"][-1].update(name=["Ann"] * 2),
+    "date": lambda tables: tables["photos"][-1].update(taken="yesterday"),
+}
+
+
+@pytest.mark.parametrize("damage", [*DAMAGE, "cut short"])
+def test_a_bad_backup_is_refused_whole(used, tmp_path, damage):
+    used.backups.save(file := tmp_path / "tags.zip")
+    if damage in DAMAGE:
+        tables = json.loads(zipfile.Path(file, "decisions.json").read_bytes())
+        DAMAGE[damage](tables)
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr("decisions.json", json.dumps(tables))
+    else:
+        file.write_bytes(file.read_bytes()[:-30])
+    with Library(tmp_path / "other") as other:
+        with pytest.raises(UserError, match="newer" if damage == "newer" else "damaged"):
+            other.backups.restore(file)
+        assert other.people.names() == []
+
+
+def test_rolling_backups_follow_changes_and_thin_out(used, album):
+    used.backups.roll()
+    used.backups.roll(now=True)
+    tag(used, album / "4.png", "Too soon")
+    used.backups.roll()
+    (first,) = used.backups.all()
+    for day in range(1, 29):
+        for hour in (10, 11):
+            first.with_name(f"2001-02-{day:02}-{hour}0000.000-0.zip").touch()
+    used.backups.roll(now=True)
+    kept = used.backups.all()
+    assert kept[1] == first
+    assert len({path.name[:10] for path in kept}) == backup.DAYS_KEPT
+    assert len(kept) < backup.DAYS_KEPT + backup.LATEST_KEPT
+
+
+def test_someone_forgotten_is_in_no_rolling_backup(used):
+    used.backups.roll()
+    used.decide.forget(used.people.called("Ann").id)
+    (only,) = used.backups.all()
+    subjects = json.loads(zipfile.Path(only, "decisions.json").read_bytes())["subjects"]
+    assert {subject["name"] for subject in subjects} & {"Ann", "Rex"} == {"Rex"}
+
+
+@pytest.mark.parametrize("where", ["header", "thumbnails"])
+def test_a_damaged_catalogue_is_set_aside_and_restored(used, album, where):
+    used.backups.roll()
+    expected = confirmed(used)
+    tag(used, album / "4.png", "Since the backup")
+    if where == "thumbnails":  # the decisions can still be read
+        expected = confirmed(used)
+    used.close()
+    assert not backup.is_damaged(used.folder)
+    with closing(sqlite3.connect(used.catalog.path)) as db:
+        sql = "SELECT (rootpage - 1) * page_size FROM sqlite_schema, pragma_page_size WHERE name = ?"
+        (start,) = db.execute(sql, (where,)).fetchone() or (0,)
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    with used.catalog.path.open("r+b") as file:
+        file.seek(start)
+        file.write(b"damage" * 20)
+    damaged = used.catalog.path.read_bytes()
+
+    with pytest.raises(DamagedCatalog), Library(used.folder) as broken:
+        broken.photos.thumbnail(1)
+    assert backup.is_damaged(used.folder)
+    offered = backup.rescue(used.folder)
+    assert damaged in contents(offered.parent).values()
+    with Library(used.folder) as fresh:
+        fresh.backups.restore(offered)
+        scan(fresh)
+        assert confirmed(fresh) == expected

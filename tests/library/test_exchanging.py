@@ -1,0 +1,180 @@
+"""Tags in and out of a library."""
+
+import csv
+
+import pytest
+
+from photo_tagger.geometry import Box
+from photo_tagger.library import Library
+from photo_tagger.library.turning import turn
+from photo_tagger.photos.orientation import ORIENTATIONS, turn_box
+from tests.fakes import add_family, finish
+from tests.pictures import RED, bag, contents, exif, mwg, packet, region, save, save_dng
+from tests.scans import confirmed, exported, scan, tag
+
+CORNER = Box(0.75, 0.5, 1.0, 0.875)
+BODY = Box(0.5, 0.0, 0.625, 1.0)
+
+
+def sidecar(path, *fields):
+    path.with_name(f"{path.name}.xmp").write_bytes(packet(*fields))
+
+
+def test_imported_tags_join_detections_and_are_never_doubled(library, album):
+    loose = RED.part(-0.25, -0.25, 1.25, 1.25)
+    regions = mwg(region("Ann", loose), region("Rex", CORNER, "Pet"))
+    path = save(album / "a.jpg", xmp=packet(regions, bag("Iptc4xmpExt:PersonInImage", "Ann", "Bob")))
+    for _ in range(2):
+        scan(library, album)
+        assert confirmed(library) == {"a.jpg": [("Ann", loose), ("Bob", None), ("Rex", CORNER)]}
+        assert len(exported(library)["a.jpg"]["appearances"]) == 3
+        sidecar(path, regions)
+    assert library.people.called("Rex").pet
+
+
+def test_a_box_in_the_wrong_frame_finds_its_face(library, album):
+    save(album / "a.png", 6)
+    sidecar(album / "a.png", mwg(region("Ann", RED)))
+    scan(library, album)
+    assert confirmed(library) == {"a.png": [("Ann", RED)]}
+
+
+def test_a_name_with_no_box_gains_one_later(library, album):
+    sidecar(path := save(album / "a.png"), bag("Iptc4xmpExt:PersonInImage", "Ann"))
+    scan(library, album)
+    sidecar(path, mwg(region("Ann", CORNER)))
+    scan(library)
+    assert confirmed(library) == {"a.png": [("Ann", CORNER)]}
+
+
+@pytest.mark.parametrize("box", [RED, CORNER, None])
+def test_a_wrong_tag_stays_removed_and_the_export_takes_it_out(library, album, box):
+    wrong = mwg(region("Bob", box)) if box else bag("Iptc4xmpExt:PersonInImage", "Bob")
+    sidecar(path := save(album / "a.png"), wrong)
+    scan(library, album)
+    library.decide.reject([crop.id for crop in library.people.crops(library.people.called("Bob").id)])
+    sidecar(path, wrong, bag("dc:subject", "Bob", "beach"))
+    scan(library)
+    assert confirmed(library) == {"a.png": []}
+    finish(library.exports.xmp())
+    assert b"Bob" not in (album / "a.png.xmp").read_bytes()
+
+
+def test_the_users_word_outranks_a_file_but_a_files_new_word_outranks_its_old(library, album):
+    save(album / "mine.png")
+    sidecar(save(album / "theirs.png", seed=1), mwg(region("Bob")))
+    scan(library, album)
+    tag(library, album / "mine.png", "Ann", RED)
+    for name in ("mine.png", "theirs.png"):
+        sidecar(album / name, mwg(region("Robert", RED.part(0, 0, 1.125, 1))))
+    scan(library)
+    assert [tags[0][0] for tags in confirmed(library).values()] == ["Ann", "Robert"]
+    assert [len(entry["appearances"]) for entry in exported(library).values()] == [1, 1]
+
+
+def test_copies_that_disagree_keep_their_own_dates_and_both_names(library, album):
+    for year, name, box in ((2005, "Bob", RED), (2019, "Robert", RED.part(0, 0, 1.125, 1))):
+        dated = exif(DateTimeOriginal=f"{year}:07:04 15:30:00")
+        save(album / f"{year}.jpg", exif=dated, xmp=packet(mwg(region(name, box))))
+    scan(library, album)
+    assert [entry["taken"][:4] for entry in exported(library).values()] == ["2005", "2019"]
+    assert [name for name, _ in confirmed(library)["2005.jpg"]] == ["Bob", "Robert"]
+
+
+def test_a_renamed_subject_gets_later_imports_of_the_old_name(library, album):
+    sidecar(save(album / "a.png"), mwg(region("Mum")))
+    scan(library, album)
+    library.decide.rename(library.people.called("Mum").id, "Ann")
+    sidecar(save(album / "b.png", seed=1), mwg(region("Mum")))
+    scan(library)
+    assert confirmed(library) == {"a.png": [("Ann", RED)], "b.png": [("Ann", RED)]}
+
+
+@pytest.mark.parametrize("embed", [False, True])
+def test_an_export_read_by_a_new_library_gives_the_same_tags(library, album, tmp_path, embed):
+    paths = [save(album / f"{orientation}.jpg", orientation, orientation) for orientation in ORIENTATIONS]
+    scan(library, album)
+    for path in paths:
+        tag(library, path, "Zoë <& co>", RED)
+        tag(library, path, "Bob", BODY)
+        tag(library, path, "../Cy")
+        tag(library, path, "Rex", CORNER, pet=True)
+    assert finish(library.exports.xmp(embed=embed)) == ["Wrote tags to 8 files."]
+    scan(library)
+    with Library(tmp_path / "new") as new:
+        scan(new, album)
+        for file, entry in exported(library).items():
+            fields = [
+                [(a["name"], a["kind"], a["face"], a["body"]) for a in e["appearances"]]
+                for e in (entry, exported(new)[file])
+            ]
+            assert len(fields[0]) == 4
+            assert sorted(fields[0]) == sorted(fields[1])
+
+
+def test_automatic_tags_go_out_only_if_asked_and_never_come_back(library, album, tmp_path):
+    add_family(library, album)
+    tag(library, album / "4.jpg", "Ann")
+    finish(library.scanner.catch_up())
+    finish(library.exports.xmp())
+    assert [path.name for path in album.glob("*.xmp")] == ["4.jpg.xmp"]
+    finish(library.exports.xmp(automatic=True))
+    assert b"Ann" in (album / "0.jpg.xmp").read_bytes()
+    with Library(tmp_path / "new") as new:
+        scan(new, album)
+        assert [file for file, tags in confirmed(new).items() if tags] == ["4.jpg"]
+
+
+def test_every_copy_and_raw_twin_gets_its_sidecar_in_its_own_frame(library, album, tmp_path):
+    save_dng(album / "a.dng", 6)
+    save(album / "a.jpg")
+    save(album / "copy.jpg")
+    scan(library, album)
+    assert library.photos.count() == 1
+    tag(library, album / "a.jpg", "Ann", CORNER)
+    assert finish(library.exports.xmp()) == ["Wrote tags to 3 files."]
+    for path in album.glob("*.jpg*"):
+        path.unlink()
+    with Library(tmp_path / "new") as new:
+        scan(new, album)
+        assert [name for name, _ in confirmed(new)["a.dng"]] == ["Ann"]
+        assert confirmed(new)["a.dng"][0][1] == CORNER
+
+
+def test_a_file_that_changed_since_the_scan_is_not_written_to(library, album):
+    for seed, name in enumerate("ab"):
+        save(album / f"{name}.png", seed=seed)
+        scan(library, album)
+        tag(library, album / f"{name}.png", "Ann")
+    save(album / "a.png", seed=2)
+    notices = finish(library.exports.xmp(failures=(failures := [])))
+    assert notices[-1] == "Wrote tags to 1 file; 1 could not be written."
+    assert failures == [album / "a.png"]
+    assert not (album / "a.png.xmp").exists()
+
+
+def test_a_photo_turned_by_hand_keeps_its_tags_and_exports_them_as_stored(library, album, tmp_path):
+    path = save(album / "a.png")
+    scan(library, album)
+    tag(library, path, "Ann", RED)
+    before = contents(album)
+    turn(library.history, [library.photos.at(path)])
+    path.touch()
+    scan(library)
+    assert confirmed(library) == {"a.png": [("Ann", turn_box(RED, 6))]}
+    assert (exported(library)["a.png"]["width"], contents(album)) == (64, before)
+    finish(library.exports.xmp())
+    with Library(tmp_path / "new") as new:
+        scan(new, album)
+        assert confirmed(new) == {"a.png": [("Ann", RED)]}
+    library.history.undo()
+    assert confirmed(library) == {"a.png": [("Ann", RED)]}
+
+
+def test_a_csv_file_has_a_row_for_each_appearance(library, album, tmp_path):
+    add_family(library, album)
+    tag(library, album / "4.jpg", "=Zoë")
+    library.exports.save(tmp_path / "tags.csv", "csv")
+    rows = list(csv.DictReader((tmp_path / "tags.csv").read_text("utf-8-sig").splitlines()))
+    assert len(rows) == 16  # 15 appearances, and a photo of nobody
+    assert [row["name"] for row in rows if row["status"] == "confirmed"] == ["'=Zoë"]
