@@ -1,0 +1,67 @@
+"""Edge maps for edgelets, after Wu and Nevatia (2005): Sobel edges in six orientations, over a pyramid.
+
+Departures: a pixel's edge is that of its strongest colour channel; edges are
+pooled in cells of 2×2 pixels and slightly blurred; they are divided by the local contrast; and neighbouring
+orientations count for less than the paper's |cos|.
+"""
+
+import math
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+from numba import njit
+
+from photo_tagger.vision.pixels import resize
+
+ORIENTATIONS = 6  # of the edge's normal: bin n is centred on n × 30°, from x towards y
+CELL = 2  # pixels
+LIKENESS = (1, 0.3, 0, 0, 0, 0.3)  # of two orientations, by their difference in bins
+SPREAD = np.array([np.roll(LIKENESS, turn) for turn in range(ORIENTATIONS)], np.float32)
+TAN_15, TAN_75 = math.tan(math.radians(15)), math.tan(math.radians(75))
+CONTRAST_CELLS = 5  # the side of the square over which contrast is measured
+LEAST_CONTRAST = 60  # keeps noise in flat areas from becoming edges
+GAIN = 200
+LEVEL_STEP = 2 ** (1 / 6)
+
+
+def edge_maps(pixels: np.ndarray) -> np.ndarray:
+    """How well each cell matches an edge of each orientation: uint8, (orientation, row, column)."""
+    cells = _pool_edges(cv2.Sobel(pixels, cv2.CV_16S, 1, 0), cv2.Sobel(pixels, cv2.CV_16S, 0, 1))
+    contrast = cv2.blur(cells.sum(axis=0), (CONTRAST_CELLS, CONTRAST_CELLS))
+    gain = GAIN / (contrast + LEAST_CONTRAST)
+    matches = np.tensordot(SPREAD, cells, 1)
+    return np.stack([cv2.convertScaleAbs(cv2.GaussianBlur(match * gain, (3, 3), 0.6)) for match in matches])
+
+
+def pyramid(pixels: np.ndarray, scale: float, least_side: int) -> Iterator[np.ndarray]:
+    """The edge maps of the picture at this scale and ever smaller, while both sides have this many cells."""
+    rows, columns = (side * scale / CELL for side in pixels.shape[:2])
+    while min(rows, columns) >= least_side:
+        level = resize(pixels, round(columns) * CELL, round(rows) * CELL)
+        yield edge_maps(level)
+        if pixels.shape[0] > 2 * level.shape[0]:
+            pixels = resize(pixels, pixels.shape[1] // 2, pixels.shape[0] // 2)
+        rows, columns = rows / LEVEL_STEP, columns / LEVEL_STEP
+
+
+@njit(cache=True, fastmath=True)
+def _pool_edges(across: np.ndarray, down: np.ndarray) -> np.ndarray:
+    """Sum each cell's edge magnitudes by orientation."""
+    rows, columns = across.shape[0] // CELL, across.shape[1] // CELL
+    cells = np.zeros((ORIENTATIONS, rows, columns), np.float32)
+    magnitudes, orientations = np.empty(columns * CELL, np.float32), np.empty(columns * CELL, np.uint32)
+    for y in range(rows * CELL):
+        row_across, row_down = across[y].ravel(), down[y].ravel()
+        for x in range(columns * CELL):  # free of branches and scattered writes, so that it is vectorised
+            dx = dy = strongest = np.float32(0)
+            for channel in range(3):
+                u, v = np.float32(row_across[3 * x + channel]), np.float32(row_down[3 * x + channel])
+                if u * u + v * v > strongest:
+                    dx, dy, strongest = u, v, u * u + v * v
+            steepness = (abs(dy) > TAN_15 * abs(dx)) + (abs(dy) > abs(dx)) + (abs(dy) > TAN_75 * abs(dx))
+            orientations[x] = ORIENTATIONS - steepness if dx * dy < 0 and steepness else steepness
+            magnitudes[x] = np.sqrt(strongest)
+        for x in range(columns * CELL):
+            cells[orientations[x], y // CELL, x // CELL] += magnitudes[x]
+    return cells
