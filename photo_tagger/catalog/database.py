@@ -19,6 +19,7 @@ Row = sqlite3.Row
 
 LOCK_WAIT_SECONDS = 60
 AMONG = "IN (SELECT value FROM json_each(?))"  # takes `listed(...)`, of any length
+_WAY_OUT = "`photo-tagger restore` sets it aside and restores your tags from a backup"
 
 sqlite3.register_adapter(Box, lambda box: json.dumps([round(float(side), 6) for side in box]))
 sqlite3.register_converter("BOX", lambda text: Box(*json.loads(text)))
@@ -130,7 +131,7 @@ class Catalog:
             where = self.path.parent
             match getattr(error, "sqlite_errorcode", 0) & 0xFF:
                 case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-                    raise DamagedCatalog(f"The catalogue in {where} is damaged.") from error
+                    raise DamagedCatalog(f"The catalogue in {where} is damaged; {_WAY_OUT}.") from error
                 case sqlite3.SQLITE_FULL:
                     raise UserError(f"The disk that holds {where} is full, so this was not saved.") from error
                 case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN:

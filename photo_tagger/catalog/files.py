@@ -103,7 +103,7 @@ def put_file(
         (os.fsencode(path), photo_id, stamp, raw_twin, taken and taken.isoformat(timespec="seconds")),
     )
     db.execute("DELETE FROM files WHERE photo_id = ? AND missing", (photo_id,))
-    db.execute("DELETE FROM problems WHERE path = ?", (os.fsencode(path),))
+    drop_problem(db, path)
 
 
 def mark_missing(db: Connection, paths: Iterable[str]) -> None:
@@ -118,6 +118,10 @@ def put_problem(
     db.execute(
         "INSERT OR REPLACE INTO problems VALUES (?, ?, ?, ?)", (os.fsencode(path), reason, stamp, video)
     )
+
+
+def drop_problem(db: Connection, path: str) -> None:
+    db.execute("DELETE FROM problems WHERE path = ?", (os.fsencode(path),))
 
 
 def retry_problems(db: Connection) -> None:

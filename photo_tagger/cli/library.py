@@ -75,6 +75,8 @@ def folders(
             opened.folders.remove(remove)
         if purge:
             say(f"Dropped {counted(opened.folders.purge_missing(), 'missing file')}.")
+        if remove or purge:
+            follow(opened.scanner.catch_up())
         print_lines(
             f"{folder.path}\t{counted(folder.photos, 'photo')}"
             + (f", {folder.missing:,} missing" if folder.missing else "")

@@ -11,6 +11,7 @@ from photo_tagger.catalog import files, photos
 from photo_tagger.catalog.database import Catalog
 from photo_tagger.catalog.photos import Identity, Portrayed
 from photo_tagger.errors import UserError
+from photo_tagger.exchange.faults import sidecar_faults
 from photo_tagger.exchange.tags import read_tags
 from photo_tagger.library.tasks import Analysis, Describe, Read, Reading, Reanalyse, Setup
 from photo_tagger.library.workers import Failure
@@ -40,6 +41,7 @@ def read(task: Read) -> Reading | Failure:
         previews.thumbnail(photo.pixels),
         analyse(setup, photo.pixels) if setup.engine and not (known and known["engine"]) else None,
         read_tags(Path(task.file.path), photo) if setup.engine else [],
+        sidecar_faults(Path(task.file.path)),
     )
 
 

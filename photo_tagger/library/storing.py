@@ -35,6 +35,11 @@ def store_reading(db: Connection, task: Read, result: Reading | Failure) -> None
         files.drop_fileless_photos(db, [was_here])
     if result.tags:
         import_tags(db, photo_id, result.tags)
+    for sidecar, fault in result.sidecar_faults.items():
+        if fault:
+            files.put_problem(db, sidecar, fault)
+        else:
+            files.drop_problem(db, sidecar)
 
 
 def pair_raw_twins(db: Connection, raws: Sequence[PhotoFile]) -> list[PhotoFile]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from photo_tagger.catalog import files
 from photo_tagger.catalog.database import Catalog
-from photo_tagger.photos.finding import PhotoFile, Skipped, find_photos
+from photo_tagger.photos.finding import PhotoFile, Skipped, find_photos, is_sidecar
 from photo_tagger.records import Progress
 
 FILES_BETWEEN_REPORTS = 1000
@@ -47,7 +47,8 @@ class Survey:
             )
             files.set_online(db, folder, not offline)
             if not offline:
-                files.mark_missing(db, [path for path in unseen if not path.startswith(unreadable)])
+                gone = (path for path in unseen if not (is_sidecar(path) and Path(path).exists()))
+                files.mark_missing(db, [path for path in gone if not path.startswith(unreadable)])
                 for each in skipped:
                     files.put_problem(db, each.path, each.reason, video=each.video)
         if offline:

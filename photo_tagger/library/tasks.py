@@ -30,6 +30,7 @@ class Reading(NamedTuple):
     thumbnail: bytes
     analysis: Analysis | None
     tags: list[Tag]
+    sidecar_faults: dict[str, str | None]
 
 
 class Read(NamedTuple):
