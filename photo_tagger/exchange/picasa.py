@@ -63,5 +63,12 @@ def parse_contacts(data: bytes) -> dict[str, str]:
     return {_contact_key(contact): name for contact, name in pairs if name.strip()}
 
 
+@lru_cache(maxsize=8)
+def contacts_in(ini: bytes) -> frozenset[str]:
+    """Every contact whose face the ini places."""
+    lists = (section.get("faces", "") for section in parse_ini(ini).values())
+    return frozenset(contact for faces in lists for _, contact in parse_faces(faces))
+
+
 def _contact_key(contact: str) -> str:
     return contact.lower().lstrip("0")

@@ -67,13 +67,18 @@ def find_photos(folder: Path, skip: Collection[Path] = ()) -> Iterator[PhotoFile
                 (waiting.appendleft if entry.is_symlink() else waiting.append)(entry.path)
 
 
+def is_sidecar(path: str) -> bool:
+    extension = split_name(path)[1]
+    return extension in SIDECARS or (extension == "ini" and Path(path).name.lower() in PICASA_INIS)
+
+
 def could_matter(path: Path, root: Path, is_folder: bool) -> bool:
     """Whether a change to this path under a root could change what is found there."""
     folders = [folder for folder in (path, *path.parents) if root in folder.parents]
     if any(_is_passed_over(str(folder)) for folder in folders[0 if is_folder else 1 :]):
         return False
-    readable = not path.name.startswith(".") and split_name(path.name)[1] in PICTURES | SIDECARS
-    return is_folder or readable or path.name.lower() in PICASA_INIS
+    is_photo = not path.name.startswith(".") and split_name(path.name)[1] in PICTURES
+    return is_folder or is_photo or is_sidecar(path.name)
 
 
 def _is_passed_over(folder: str) -> bool:

@@ -22,13 +22,20 @@ exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
 def decode_raw(data: bytes, size: int) -> Decoded:
     try:
         raw = rawpy.imread(BytesIO(data))
-    except rawpy.LibRawFileUnsupportedError:  # a plain TIFF file, or an unknown camera's with a thumbnail
+    except rawpy.LibRawFileUnsupportedError:  # misnamed, or an unknown camera's with a thumbnail
         return decode(data, size)
     with raw:
         sizes = raw.sizes
         check_size(sizes.width, sizes.height)
-        decoded = _preview(raw, size) or _developed(raw, size)
-    stored = sizes.width, sizes.height
+        decoded = _preview(raw, size)
+        if not decoded or max(decoded.size) < _LEAST_PREVIEW:
+            try:
+                decoded = _developed(raw, size)
+            except rawpy.LibRawError:  # a compression that LibRaw lacks: a small preview beats none
+                if not decoded:
+                    raise
+    aspect = sizes.pixel_aspect
+    stored = round(sizes.width * max(aspect, 1)), round(sizes.height / min(aspect, 1))
     orientation = _ORIENTATION_OF_FLIP[sizes.flip % 8]
     stands_upright = (decoded.size[0] > decoded.size[1]) != (stored[0] > stored[1]) and orientation > 4
     decoded = replace(
@@ -41,9 +48,7 @@ def _preview(raw: rawpy.RawPy, size: int) -> Decoded | None:
     with suppress(rawpy.LibRawError, OSError):
         thumb = raw.extract_thumb()
         if thumb.format == rawpy.ThumbFormat.JPEG:
-            decoded = decode(bytes(thumb.data), size)
-            if max(decoded.size) >= _LEAST_PREVIEW:
-                return decoded
+            return decode(bytes(thumb.data), size)
     return None
 
 

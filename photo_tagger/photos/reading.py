@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 from PIL import ExifTags, Image
 
-from photo_tagger.photos import xmp
+from photo_tagger.photos import jpeg, xmp
 from photo_tagger.photos.dates import date_taken
 from photo_tagger.photos.decoded import Decoded
 from photo_tagger.photos.decoding import decode
@@ -89,9 +89,11 @@ def _decode_any(data: bytes, size: int, named_raw: bool) -> Decoded:
 
 def _is_raw(data: bytes, named_raw: bool) -> bool:
     """Most RAW files are TIFF files whose first picture is a thumbnail."""
+    if named_raw:
+        return not data.startswith(jpeg.START)
     if not data.startswith(_TIFF_STARTS):
         return data.startswith(_OTHER_RAW_STARTS) or data[4:12] == b"ftypcrx "
-    if named_raw or data[8:10] == b"CR":
+    if data[8:10] == b"CR":
         return True
     tags, known = Image.Exif(), ExifTags.Base
     tags.load_from_fp(BytesIO(data))

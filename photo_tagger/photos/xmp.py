@@ -39,8 +39,10 @@ def qualified(name: str) -> str:
 
 
 def without_padding(data: bytes) -> bytes:
-    is_utf16 = data.startswith((BOM_UTF16_BE, BOM_UTF16_LE))
-    return data if is_utf16 else data.strip(b"\0 \t\r\n")
+    """Cameras pad packets and even values with zeros, and editors leave old bytes after a packet's end."""
+    if data.startswith((BOM_UTF16_BE, BOM_UTF16_LE)):
+        return data
+    return data.partition(b"<?xpacket end=")[0].replace(b"\0", b"").strip()
 
 
 def parse_xml(data: bytes) -> Element | None:

@@ -93,6 +93,11 @@ def test_mirrors_pets_and_regions_that_are_nobody(tmp_path):
     assert [tag.pet for tag in read_tags(path, read_photo(path, 96))] == [False, False, True]
 
 
+def test_padding_and_leftovers_do_not_spoil_a_packet(tmp_path):
+    xmp = packet(mwg(region("Ann\0"))) + b' <?xpacket end="w"?>ld bytes></x>\0'
+    assert tags_of(save(tmp_path / "a.jpg", xmp=xmp)) == [("Ann", RED)]
+
+
 def test_regions_in_extended_xmp(tmp_path):
     path, xmp = save(tmp_path / "a.jpg"), packet(mwg(region("Ann")))
     parts = [b"http://ns.adobe.com/xmp/extension/\0" + bytes(40) + part for part in (xmp[:99], xmp[99:])]

@@ -81,6 +81,22 @@ def test_copies_that_disagree_keep_their_own_dates_and_both_names(library, album
     assert [name for name, _ in confirmed(library)["2005.jpg"]] == ["Bob", "Robert"]
 
 
+def test_tags_that_cannot_be_read_are_listed_until_they_can(library, album):
+    path = save(album / "a.png")
+    (album / "a.png.xmp").write_text("<x:xmpmeta")
+    (album / "a.png.json").write_text("{,}")
+    (album / ".picasa.ini").write_text("[a.png]\nfaces=rect64(2000400060008000),1f")
+    for _ in range(2):
+        scan(library, album)
+        assert len(library.folders.problems()) == 3
+    sidecar(path)
+    (album / "a.png.json").unlink()
+    (album / "contacts.xml").write_text('<contacts><contact id="1f" name="Ann"/></contacts>')
+    scan(library)
+    assert library.folders.problems() == []
+    assert library.people.names() == ["Ann"]
+
+
 def test_a_renamed_subject_gets_later_imports_of_the_old_name(library, album):
     sidecar(save(album / "a.png"), mwg(region("Mum")))
     scan(library, album)
