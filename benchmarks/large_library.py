@@ -28,7 +28,7 @@ def timed(what: str, action: Callable[[], object]) -> Figure:
 
 def command(library: Library, *words: object) -> float:
     """Run a command, and return its peak memory in MB."""
-    program = [sys.executable, "-m", "photo_tagger", *map(str, words), "--library", library.folder]
+    program = [sys.executable, "-m", "photo_tagger", "--library", library.folder, *map(str, words)]
     process = subprocess.Popen(program, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:

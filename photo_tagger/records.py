@@ -15,7 +15,8 @@ Stage = Literal[
     "analysing",
     "describing",
     "grouping",
-    "learning", "searching",
+    "learning",
+    "searching",
     "copying",
     "exporting",
 ]

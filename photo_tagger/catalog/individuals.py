@@ -64,7 +64,8 @@ def group_cards(db: Connection, only: int | None = None) -> list[Card]:
     rows = db.execute(
         f"""SELECT -group_id, kind != '{PERSON}', count(*), id, max(clarity)
         FROM appearances INDEXED BY appearances_unnamed
-        WHERE {UNNAMED} AND shown AND group_id {"> 0" if only is None else f"= {-only:d}"} GROUP BY group_id"""
+        WHERE {UNNAMED} AND shown AND group_id {"> 0" if only is None else f"= {-only:d}"}
+        GROUP BY group_id"""
     )
     return [Card(i, None, bool(pet), photos, cover) for i, pet, photos, cover, _ in rows]
 

@@ -78,15 +78,15 @@ def test_an_album_follows_a_change_of_name(library, ann):
 
 
 def test_an_edit_touches_only_the_selection(library, family, ann):
-    assert library.decide.name([crop_in(library, ann, family[4])], "Cat").changed == 1
-    assert settled(library, "Cat") == [4]
-    assert found(library, "Ann") == [0, 1, 2, 5, 6, 7]
+    assert library.decide.name([crop_in(library, ann, family[2])], "Cat").changed == 1
+    assert settled(library, "Cat") == [2]
+    assert found(library, "Ann") == [0, 1, 4, 5, 6, 7]
 
 
 def test_a_split_stays_split_and_merges_back(library, family, ann):
-    other = library.decide.split_off([crop_in(library, ann, family[n]) for n in (5, 6, 7)]).card
-    assert settled(library, "Ann") == [0, 1, 2, 4]
-    assert library.people.card(other).photos == 3
+    other = library.decide.split_off([crop_in(library, ann, family[n]) for n in (2, 7)]).card
+    assert settled(library, "Ann") == [0, 1, 4, 5, 6]
+    assert library.people.card(other).photos == 2
     assert library.decide.merge([ann], into=other).card == ann
     assert settled(library, "Ann") == [0, 1, 2, 4, 5, 6, 7]
 
