@@ -10,12 +10,12 @@ from photo_tagger.exchange import regions
 from photo_tagger.exchange.merging import merge_tags
 from photo_tagger.exchange.packet import Packet, remove
 from photo_tagger.exchange.tag import Tag
-from photo_tagger.photos import xmp
+from photo_tagger.photos import jpeg, xmp
 from photo_tagger.photos.formats import RAW, split_name
 from photo_tagger.photos.reading import Photo, read_bytes
 from photo_tagger.photos.sidecars import MOST_SIDECAR_BYTES, sidecars_in
 
-_EMBEDDABLE_STARTS = (b"\xff\xd8\xff", b"\x89PNG", b"RIFF", b"II*\0", b"MM\0*")
+_EMBEDDABLE_STARTS = (jpeg.START, b"\x89PNG", b"RIFF", b"II*\0", b"MM\0*")
 _NOT_FOR_A_SIDECAR = ("tiff:Orientation", "xmpNote:HasExtendedXMP")
 
 
@@ -93,6 +93,11 @@ def _facts(packet: Packet) -> tuple[object, ...]:
 
 
 def _embedded(data: bytes, packet: bytes) -> bytes:
+    """Exiv2 would also rewrite a JPEG's IPTC and EXIF in its own way, so that format is spliced here."""
+    if data.startswith(jpeg.START):
+        if len(packet) > jpeg.MOST_XMP_BYTES:
+            raise UserError("Its XMP would be too long for a JPEG file; export sidecars instead.")
+        return jpeg.with_xmp(data, packet)
     import exiv2
 
     exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)

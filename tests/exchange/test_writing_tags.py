@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from photo_tagger.errors import UserError
 from photo_tagger.exchange.listing import write_csv
@@ -118,6 +119,24 @@ def test_our_guesses_never_come_back_as_confirmed_and_can_be_withdrawn(tmp_path)
     assert read(path) == EVERY_KIND[:1]
     assert b"Rex" not in sidecar.read_bytes()
     assert sidecar.read_bytes().count(b"Bob") == 1  # the user's own keyword
+
+
+@pytest.mark.parametrize("xmp_comes_last", [False, True])
+def test_embedding_keeps_every_other_byte_of_a_jpeg_and_its_second_picture(tmp_path, xmp_comes_last):
+    theirs = b"http://ns.adobe.com/xap/1.0/\0" + packet(bag("dc:subject", "beach"))
+    comment = theirs if xmp_comes_last else b"A comment"
+    path = save(tmp_path / "a.mpo", save_all=True, append_images=[pictures.picture(1)], comment=comment)
+    header = (len(theirs) + 2).to_bytes(2)
+    path.write_bytes(before := path.read_bytes().replace(b"\xff\xfe" + header, b"\xff\xe1" + header, 1))
+    write(path, EVERY_KIND, embed=True)
+    assert read(path) == EVERY_KIND
+    (ours,) = read_photo(path, 96).xmp
+    assert (b"beach" in ours) == xmp_comes_last
+    head, _, tail = path.read_bytes().partition(ours)
+    assert xmp_comes_last or head[:-33] + tail == before
+    with Image.open(path) as image:
+        image.seek(1)
+        assert pictures.red_patch(image).iou(RED) > 0.7
 
 
 def test_a_raw_file_is_never_written_to(tmp_path):

@@ -52,6 +52,28 @@ def test_a_backup_works_on_another_computer_with_the_photos_elsewhere(used, albu
             assert summary(other) == summary(used)
 
 
+def test_samples_and_detectors_travel_too(used, album, tmp_path):
+    photo, sample = used.photos.at(album / "2.png"), save(tmp_path / "sample.jpg").read_bytes()
+    with used.history.step("Register") as edit:
+        detector = edit.insert("detectors", name="Kites", key="kites", kind="object", strictness=0.7)
+        edit.insert("samples", photo_id=photo, jpeg=sample)
+        for box, verdict in ((RED, "sample"), (Box(0.5, 0.5, 1, 1), "no")):
+            edit.insert("detector_decisions", detector_id=detector, photo_id=photo, box=box, verdict=verdict)
+    used.backups.save(tmp_path / "tags.zip")
+    with Library(tmp_path / "other") as other:
+        for _ in range(2):
+            other.backups.restore(tmp_path / "tags.zip")
+        with other.catalog.reading() as db:
+            rows = db.execute(
+                """SELECT name, strictness, box, verdict, jpeg FROM detector_decisions
+                JOIN samples USING (photo_id) JOIN detectors d ON d.id = detector_id"""
+            )
+            assert list(map(tuple, rows)) == [
+                ("Kites", 0.7, RED, "sample", sample),
+                ("Kites", 0.7, (0.5, 0.5, 1, 1), "no", sample),
+            ]
+
+
 def test_restoring_keeps_later_work_and_can_be_undone(used, album, tmp_path):
     used.backups.save(tmp_path / "tags.zip")
     tag(used, album / "0.png", "Not Ann", RED)

@@ -8,7 +8,7 @@ from photo_tagger.geometry import Box
 from photo_tagger.library import Library
 from photo_tagger.library.turning import turn
 from photo_tagger.photos.orientation import ORIENTATIONS, turn_box
-from tests.fakes import add_family, finish
+from tests.fakes import add_family, boxes, finish
 from tests.pictures import RED, bag, contents, exif, mwg, packet, region, save, save_dng
 from tests.scans import confirmed, exported, scan, tag
 
@@ -30,6 +30,20 @@ def test_imported_tags_join_detections_and_are_never_doubled(library, album):
         assert len(exported(library)["a.jpg"]["appearances"]) == 3
         sidecar(path, regions)
     assert library.people.called("Rex").pet
+
+
+@pytest.mark.parametrize("boxed", [True, False])
+def test_imported_tags_teach_the_recogniser(library, album, boxed):
+    add_family(library, album)
+    if boxed:
+        sidecar(album / "4.jpg", mwg(region("Ann", boxes(0, 1)[0])))
+    else:
+        for photo in (0, 1, 4):
+            (album / f"{photo}.jpg.json").write_text('{"people": [{"name": "Ann"}]}')
+    finish(library.scanner.scan())
+    assert {"5.jpg", "6.jpg"} <= {path.name for path in library.photos.find("Ann")}
+    for entry in exported(library).values():
+        assert [each["name"] for each in entry["appearances"]].count("Ann") <= 1
 
 
 def test_a_box_in_the_wrong_frame_finds_its_face(library, album):
