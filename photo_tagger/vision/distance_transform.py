@@ -1,0 +1,39 @@
+"""The generalised distance transform, by which a part may stray from its place at a price.
+
+After Felzenszwalb and Huttenlocher (2012). Departure: displacements are bounded, so each of the two passes
+takes a plain maximum over shifts, which vectorises better than the paper's lower envelope.
+"""
+
+import numpy as np
+from numba import njit
+
+
+def prices(linear: np.ndarray | float, quadratic: np.ndarray | float, reach: int) -> np.ndarray:
+    """What each displacement from -reach to reach costs, along a new last axis."""
+    shifts = np.arange(-reach, reach + 1)
+    return (np.multiply.outer(linear, shifts) + np.multiply.outer(quadratic, shifts**2)).astype(np.float32)
+
+
+@njit(cache=True, fastmath=True, nogil=True)
+def distance_transform(scores: np.ndarray, down: np.ndarray, across: np.ndarray) -> np.ndarray:
+    """At each place, the best of the float32 scores around it, less the `prices` of the displacement.
+
+    Only places whose whole reach lies in the map are kept, so the result is smaller by the reach on each side.
+    """
+    rows, columns = scores.shape[0] - len(down) + 1, scores.shape[1] - len(across) + 1
+    best = np.empty((rows, columns), np.float32)
+    line = np.empty(scores.shape[1], np.float32)
+    for y in range(rows):
+        line[:] = -1e30
+        for shift in range(len(down)):
+            _raise(line, scores[y + shift], down[shift])
+        best[y] = -1e30
+        for shift in range(len(across)):
+            _raise(best[y], line[shift:], across[shift])
+    return best
+
+
+@njit(inline="always")
+def _raise(best: np.ndarray, scores: np.ndarray, price: float) -> None:
+    for x in range(len(best)):
+        best[x] = max(best[x], scores[x] - price)
