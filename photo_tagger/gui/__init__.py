@@ -1,1 +1,1 @@
-"""The window."""
+"""The window. It talks to `photo_tagger.library` alone, and never on its own thread."""

@@ -1,0 +1,83 @@
+"""Starting the window."""
+
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+
+from photo_tagger.errors import UserError
+from photo_tagger.gui import desktop, theme
+from photo_tagger.gui.icons import app_icon
+from photo_tagger.gui.widgets.dialogs import Dialog
+from photo_tagger.gui.window import Window
+from photo_tagger.gui.workspace import Workspace
+from photo_tagger.library import Library
+
+_SWITCH_SECONDS = 0.0005  # how long a background thread may keep the interpreter from the window's
+_windows: list[Window] = []  # a window lives only while something refers to it
+
+
+def run(library_folder: Path | None, folder: Path | None) -> int:
+    """Show the library, by default the one last chosen, and add a folder of photos to it."""
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("Photo Tagger")
+    application.setDesktopFileName("photo-tagger")
+    application.setWindowIcon(app_icon())
+    signal.signal(signal.SIGINT, lambda *_: application.closeAllWindows())
+    preferences = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "photo-tagger", "window")
+    scheme = preferences.value("scheme")
+    theme.use(scheme if scheme in theme.SCHEMES else "system")
+    remembered = preferences.value("library")
+    library = open_library(library_folder or (Path(remembered) if remembered else None), preferences)
+    if library is None:
+        return 1
+    _windows.append(open_window(library, preferences, folder))
+    return application.exec()
+
+
+def open_library(folder: Path | None, preferences: QSettings) -> Library | None:
+    """The library, or another that the user picks if this one cannot be opened."""
+    try:
+        return Library(folder, interactive=True)
+    except UserError as error:
+        dialog = Dialog(None, "The library cannot be opened", str(error), "Choose another…")
+    if dialog.exec() and (other := desktop.choose_library(None)):
+        return _adopt(other, preferences)
+    return None
+
+
+def open_window(library: Library, preferences: QSettings, folder: Path | None = None) -> Window:
+    """A window on the library, which it brings up to date, and closes when it closes."""
+    workspace = Workspace(library, preferences)
+    window = Window(workspace)
+    workspace.library_wanted.connect(lambda other: _switch(window, other))
+    window.show()
+    if folder:
+        window.go_to("photos")
+        workspace.add_folders([folder])
+
+    def start(roots: list[Path]) -> None:
+        if roots:
+            workspace.scan()
+        else:
+            window.go_to("photos")
+
+    workspace.background.run(window, library.folders.roots, start, lane="edits")
+    return window
+
+
+def _adopt(folder: Path, preferences: QSettings) -> Library | None:
+    """Open a library that the user chose, and come back to it next time."""
+    if library := open_library(folder, preferences):
+        preferences.setValue("library", str(library.folder))
+    return library
+
+
+def _switch(window: Window, folder: Path) -> None:
+    preferences = window.workspace.preferences
+    if library := _adopt(folder, preferences):
+        _windows.append(open_window(library, preferences))
+        window.close()

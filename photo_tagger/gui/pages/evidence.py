@@ -1,0 +1,36 @@
+"""Why this tag? The appearance beside the one that it was matched with."""
+
+from PySide6.QtWidgets import QWidget
+
+from photo_tagger.appearance import PERSON
+from photo_tagger.gui.widgets.controls import STRETCH, Glyph, Plate, Portrait, column, label, row
+from photo_tagger.gui.wording import duration
+from photo_tagger.gui.workspace import Workspace
+from photo_tagger.records import Crop, Reason
+
+_SIDE = 92
+
+
+def explanation(reason: Reason) -> str:
+    what = "face" if reason.cue == "face" else "clothes" if reason.other.kind == PERSON else "coat"
+    seconds = reason.seconds_earlier
+    when = f", {duration(abs(seconds))} {'earlier' if seconds > 0 else 'later'}" if seconds else ""
+    return f"The same {what} as here{when}"
+
+
+class Evidence(QWidget):
+    def __init__(self, workspace: Workspace, appearance: int, reason: Reason) -> None:
+        super().__init__()
+        other = reason.other
+        crop = Crop(other.id, other.photo_id, other.status, other.face is None)
+        self.other = Plate(
+            "Open the matching photo",
+            row(Portrait(workspace.portraits, other.id, _SIDE, 10), margins=2),
+            lambda: workspace.photos_wanted.emit([crop], 0),
+        )
+        self.other.setToolTip(self.other.accessibleName())
+        cue = "person" if reason.cue == "face" else "clothes" if other.kind == PERSON else "pets"
+        this = Portrait(workspace.portraits, appearance, _SIDE, 10)
+        pictures = row(STRETCH, this, Glyph(cue, 30, "accent", "tint"), self.other, STRETCH, spacing=6)
+        self.sentence = label(explanation(reason), "small", wrap=True, centred=True)
+        self.setLayout(column(pictures, self.sentence, spacing=6))

@@ -1,0 +1,191 @@
+"""The photo folders, what is in them, and what could not be read."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from photo_tagger.gui import desktop
+from photo_tagger.gui.pages.page import Page, header
+from photo_tagger.gui.pages.photos import ask_for_folder
+from photo_tagger.gui.widgets.controls import (
+    MARGIN,
+    STRETCH,
+    Glyph,
+    Line,
+    Segments,
+    button,
+    column,
+    frame,
+    icon_button,
+    label,
+    refill,
+    row,
+    scrolled,
+)
+from photo_tagger.gui.widgets.dialogs import confirm
+from photo_tagger.gui.widgets.empty_state import Emptiness, EmptyState
+from photo_tagger.gui.widgets.table import Table
+from photo_tagger.gui.wording import count, isolated
+from photo_tagger.gui.workspace import Workspace
+from photo_tagger.query import InFolder, write
+from photo_tagger.records import Folder, Problem
+
+_CARD_HEIGHT, _MOST_CARDS = 76, 3.6  # more than that scroll
+
+
+class _Answer(NamedTuple):
+    folders: list[Folder]
+    directories: list[Path]
+    directory_rows: list[tuple[str, str]]
+    problems: list[Problem]
+    problem_rows: list[tuple[str, str]]
+    videos: int
+
+
+class FoldersPage(Page):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._answer = _Answer([], [], [], [], [], 0)
+        self.views = Segments({"folders": "Folders", "problems": "Problems"})
+        self.views.chosen.connect(self._show_view)
+        self._cards = column()
+        self._card_area = scrolled(column(self._cards, STRETCH, spacing=0))
+        self.directories = Table("Folders with photos", 130)
+        self.directories.clicked.connect(self._browse)
+        self.directories.activated.connect(self._browse)
+        self.problems = Table("Files that could not be read", 460)
+        self.problems.activated.connect(lambda index: desktop.reveal(self._answer.problems[index.row()].path))
+        self._summary, self.empty = label(look="muted"), EmptyState()
+        retry = button("Try them again", self._retry, icon_name="refresh")
+        margins = (MARGIN, 6, MARGIN, 12)
+        self._views = {
+            "folders": frame(
+                column(
+                    self._card_area,
+                    label("Browse by folder", "strong"),
+                    self.directories,
+                    spacing=10,
+                    margins=margins,
+                )
+            ),
+            "problems": frame(column(row(self._summary, STRETCH, retry), self.problems, margins=margins)),
+        }
+        self._stack = QStackedLayout()
+        for view in (*self._views.values(), self.empty):
+            self._stack.addWidget(view)
+        rescan = button("Look for changes", workspace.scan, icon_name="refresh")
+        add = button("Add a folder…", self._add, "primary", "plus")
+        self.setLayout(
+            column(
+                header(label("Folders", "title"), 14, self.views, STRETCH, rescan, add),
+                self._stack,
+                spacing=0,
+            )
+        )
+
+    def reader(self) -> Callable[[], _Answer]:
+        library = self.library
+
+        def read() -> _Answer:
+            folders, skipped = library.folders.all(), library.folders.problems()
+            directories = sorted(library.folders.directories().items())
+            problems = [problem for problem in skipped if not problem.video]
+            return _Answer(
+                folders,
+                [path for path, _ in directories],
+                [(_trail(path, folders), count(photos, "photo")) for path, photos in directories],
+                problems,
+                [(_trail(problem.path, folders), problem.reason) for problem in problems],
+                len(skipped) - len(problems),
+            )
+
+        return read
+
+    def present(self, answer: _Answer) -> None:
+        if answer.folders != self._answer.folders:
+            refill(self._cards, [self._card(folder) for folder in answer.folders])
+            self._card_area.setFixedHeight(round(_CARD_HEIGHT * min(len(answer.folders), _MOST_CARDS)))
+        self._answer = answer
+        self.directories.set_rows(answer.directory_rows)
+        self.problems.set_rows(answer.problem_rows)
+        problems = len(answer.problems)
+        self.views.buttons["problems"].setText(f"Problems · {problems:,}" if problems else "Problems")
+        self._summary.setText(f"{count(problems, 'file')} could not be read. {self._videos()}")
+        self._show_view(self.views.choice)
+
+    def _videos(self) -> str:
+        return f"{count(self._answer.videos, 'video')} skipped." if self._answer.videos else ""
+
+    def _show_view(self, view: str) -> None:
+        if view == "problems":
+            filled = bool(self._answer.problems)
+            self.empty.say(Emptiness("review", "No problems", f"Every photo could be read. {self._videos()}"))
+        else:
+            filled, text = (
+                bool(self._answer.folders),
+                "Drop a folder of photos on this window, or choose one.",
+            )
+            self.empty.say(Emptiness("folder", "No folders yet", text, "Add a folder…", self._add))
+        self._stack.setCurrentWidget(self._views[view] if filled else self.empty)
+
+    def _card(self, folder: Folder) -> QWidget:
+        words = column(
+            STRETCH,
+            Line(folder.path.name or str(folder.path), "strong"),
+            Line(str(folder.path), "small", path=True),
+            STRETCH,
+            spacing=2,
+        )
+        glyph = (
+            Glyph("folder", 40, "accent", "tint")
+            if folder.online
+            else Glyph("warning", 40, "caution", "caution_tint")
+        )
+        layout = row(glyph, words, spacing=14, margins=(14, 0, 12, 0))
+        layout.setStretchFactor(words, 1)
+        if not folder.online:
+            layout.addWidget(label("Offline. Its photos and names are kept.", "caution"))
+        elif folder.missing:
+            layout.addWidget(button(f"{count(folder.missing, 'file')} missing…", self._purge, "link"))
+        layout.addWidget(label(count(folder.photos, "photo"), "muted"))
+        layout.addWidget(icon_button("trash", "Remove from the library", lambda: self._remove(folder)))
+        card = frame(layout, "card")
+        card.setFixedHeight(_CARD_HEIGHT - 8)
+        return card
+
+    def _add(self) -> None:
+        ask_for_folder(self.workspace, self)
+
+    def _browse(self, index: QModelIndex) -> None:
+        self.workspace.search_wanted.emit(write(InFolder(str(self._answer.directories[index.row()]))))
+
+    def _retry(self) -> None:
+        self.workspace.write(self.library.folders.retry_problems, lambda _: self.workspace.scan())
+
+    def _remove(self, folder: Folder) -> None:
+        text = (
+            f"Its {count(folder.photos, 'photo')} will leave the library, but stay on your disk. "
+            "The names come back if you add it again."
+        )
+        title = f"Remove {isolated(folder.path.name)}?"
+        confirm(self, title, text, "Remove", lambda: self.workspace.remove_folder(folder.path))
+
+    def _purge(self) -> None:
+        missing = count(sum(folder.missing for folder in self._answer.folders), "missing file")
+        text = "Their previews and crops will leave the library. The names come back if the files do."
+        confirm(
+            self,
+            f"Clear away {missing}?",
+            text,
+            "Clear away",
+            lambda: self.workspace.write(self.library.folders.purge_missing),
+        )
+
+
+def _trail(path: Path, folders: list[Folder]) -> str:
+    """The path from the library's folder down."""
+    root = next((folder.path for folder in folders if path.is_relative_to(folder.path)), None)
+    return "  ›  ".join(path.relative_to(root.parent).parts) if root else str(path)

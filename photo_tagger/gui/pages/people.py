@@ -1,0 +1,150 @@
+"""The cards of all the people, or of all the pets; and those who are on no card."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QStackedLayout
+
+from photo_tagger.gui.commands import Command
+from photo_tagger.gui.dragging import CardData
+from photo_tagger.gui.pages.galleries import BY_ID, CropGallery
+from photo_tagger.gui.pages.page import Page, header
+from photo_tagger.gui.tiles import CardTiles
+from photo_tagger.gui.widgets.arrangement import Contents, Section
+from photo_tagger.gui.widgets.controls import STRETCH, Segments, column, label
+from photo_tagger.gui.widgets.empty_state import Emptiness
+from photo_tagger.gui.widgets.gallery import Gallery
+from photo_tagger.gui.widgets.grid import Grid
+from photo_tagger.gui.wording import count
+from photo_tagger.gui.workspace import Workspace
+from photo_tagger.query import AllOf, Name, write
+from photo_tagger.records import Card, Crop
+
+
+class PeoplePage(Page):
+    def __init__(self, workspace: Workspace, *, pets: bool = False) -> None:
+        super().__init__(workspace)
+        self._pets = pets
+        title = "Pets" if pets else "People"
+        self.views = Segments({"cards": "Groups", "leftovers": "Leftovers", "hidden": "Hidden"})
+        self.views.chosen.connect(self._switch)
+        self.cards = self._make_cards(title)
+        self.leftovers, self.hidden = self._make_leftovers(), CropGallery(self)
+        self.hidden.add_commands(
+            Command(
+                "Show again", lambda: self.editing.restore(self.hidden.ids), "show", ("H",), prominent=True
+            )
+        )
+        self._galleries = {"cards": self.cards, "leftovers": self.leftovers, "hidden": self.hidden}
+        self._stack = QStackedLayout()
+        for gallery in self._galleries.values():
+            self._stack.addWidget(gallery)
+        self.tools = header(label(title, "title"), STRETCH, self.views)
+        self.setLayout(column(self.tools, self._stack, spacing=0))
+        self.setFocusProxy(self.cards)
+
+    def reader(self) -> Callable[[], Contents]:
+        people, pets = self.library.people, self._pets
+        match self.views.choice:
+            case "leftovers":
+                hint = "In no group. Look-alikes are side by side."
+                return lambda: _crops(people.leftovers(pets), hint)
+            case "hidden":
+                return lambda: _crops(people.hidden(pets), "Never grouped, suggested or found by a search.")
+        return lambda: _cards(people.cards(pets))
+
+    def present(self, contents: Contents) -> None:
+        self._galleries[self.views.choice].present(contents, self._emptiness())
+
+    def _emptiness(self) -> Emptiness:
+        icon, whom = ("pets", "pets") if self._pets else ("people", "people")
+        if self.views.choice == "hidden":
+            return Emptiness(
+                "hide", "Nobody is hidden", "Hide strangers to keep them out of the way. They wait here."
+            )
+        if self.views.choice == "leftovers":
+            return Emptiness(
+                icon, "No leftovers", "Anyone who fits into no group shows here, ready to be named."
+            )
+        if self.workspace.scanning:
+            return Emptiness(icon, f"Looking for {whom}", "They will appear here as your photos are read.")
+        text = f"Those in more than one photo appear here. Anyone seen just once is under Leftovers."
+        return Emptiness(
+            icon, f"No {whom} yet", text, "Go to Photos", lambda: self.workspace.place_wanted.emit("photos")
+        )
+
+    def _switch(self, view: str) -> None:
+        self._stack.setCurrentWidget(self._galleries[view])
+        self.setFocusProxy(self._galleries[view])
+        self.setFocus()
+        self.refresh()
+
+    def _make_cards(self, title: str) -> Gallery:
+        grid = Grid(title, CardTiles(self.workspace.portraits), 134)
+        gallery, editing = Gallery(grid), self.editing
+
+        def name() -> None:
+            editing.name_card(grid.targets[0], gallery.near_targets())
+
+        def one() -> bool:
+            return len(grid.targets) == 1
+
+        def named() -> bool:
+            return all(card.name for card in grid.targets)
+
+        def merge() -> None:
+            into, *others = grid.targets
+            editing.offer_merge(others, into)
+
+        def search() -> None:
+            self.workspace.search_wanted.emit(write(AllOf(tuple(Name(card.name) for card in grid.targets))))
+
+        grid.drag_data = CardData
+        grid.activated.connect(lambda card: self.workspace.card_wanted.emit(card.id))
+        grid.caption_clicked.connect(name)
+        gallery.add_commands(
+            Command("Name…", name, "edit", ("T", "F2"), one, prominent=True),
+            Command("Merge…", merge, "merge", ("M",), lambda: not one(), prominent=True),
+            Command("Hide", lambda: editing.hide(grid.targets), "hide", ("H", "Del"), prominent=True),
+            None,
+            Command("Find their photos", search, "search", when=named),
+            Command(
+                "Birth date…",
+                lambda: editing.ask_birth_date(grid.targets[0]),
+                "calendar",
+                when=lambda: one() and named(),
+            ),
+            Command("Forget…", lambda: editing.forget(grid.targets[0]), "trash", when=one),
+        )
+        return gallery
+
+    def _make_leftovers(self) -> CropGallery:
+        gallery, editing = CropGallery(self), self.editing
+        gallery.add_commands(
+            Command(
+                "Name…",
+                lambda: editing.name(gallery.ids, gallery.near_targets()),
+                "edit",
+                ("T", "F2"),
+                prominent=True,
+            ),
+            Command(
+                "Group",
+                lambda: editing.split_off(gallery.ids),
+                "merge",
+                ("M",),
+                lambda: len(gallery.ids) > 1,
+                prominent=True,
+            ),
+            Command("Hide", lambda: editing.ignore(gallery.ids), "hide", ("H", "Del"), prominent=True),
+        )
+        return gallery
+
+
+def _cards(cards: list[Card]) -> Contents:
+    named, unnamed = [card for card in cards if card.name], [card for card in cards if not card.name]
+    hint = f"{count(len(unnamed), 'group')} · drag one onto another to merge them"
+    return Contents([Section(named), Section(unnamed, "Who are these?", hint)], BY_ID)
+
+
+def _crops(crops: list[Crop], hint: str) -> Contents:
+    return Contents([Section(crops, count(len(crops), "appearance"), hint)], BY_ID)

@@ -1,0 +1,257 @@
+"""One person, pet or unnamed group."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PySide6.QtCore import QRect
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from photo_tagger.gui.commands import Action, Command, menu_of
+from photo_tagger.gui.pages.galleries import BY_ID, CropGallery, PhotoGallery, by_event
+from photo_tagger.gui.pages.page import Page
+from photo_tagger.gui.widgets.arrangement import Contents, Section
+from photo_tagger.gui.widgets.controls import (
+    MARGIN,
+    STRETCH,
+    Glyph,
+    Line,
+    Plate,
+    Portrait,
+    Segments,
+    column,
+    icon_button,
+    label,
+    on_screen,
+    refill,
+    row,
+    side_panel,
+)
+from photo_tagger.gui.widgets.empty_state import Emptiness
+from photo_tagger.gui.wording import count, isolated
+from photo_tagger.gui.workspace import Workspace
+from photo_tagger.query import AllOf, Name, write
+from photo_tagger.records import Card, Crop
+
+_PARTS = {"suggested": "Suggested", "automatic": "Tagged automatically", "confirmed": "Confirmed"}
+_MOST_LOOK_ALIKES = 4
+
+
+class _Answer(NamedTuple):
+    card: Card
+    contents: Contents
+
+
+class _Relations(NamedTuple):
+    look_alikes: list[Card]
+    companions: list[tuple[Card, int]]
+
+
+class PersonPage(Page):
+    def __init__(self, workspace: Workspace, card_id: int) -> None:
+        super().__init__(workspace)
+        self.card = Card(card_id, None, False, 0, None)
+        self._cover = Portrait(workspace.portraits, None, 60)
+        self._name, self._facts = Line(look="title"), Line(look="muted")
+        self.title = Plate("Name", row(self._name, Glyph("edit", 16), margins=(6, 1, 8, 1)), self._rename)
+        self.title.setToolTip("Name  (F2)")
+        self.views = Segments({"crops": "Crops", "photos": "Photos"})
+        self.views.chosen.connect(self._switch)
+        self.more = icon_button("more", "More", self._show_more)
+        self.crops, self.photos = self._make_crops(), self._make_photos()
+        self._stack = QStackedLayout()
+        self._stack.addWidget(self.crops)
+        self._stack.addWidget(self.photos)
+        self._relations, self._relation_rows = _Relations([], []), column(spacing=2)
+        self.panel = side_panel(column(self._relation_rows, STRETCH, margins=12), 248)
+        self.panel.hide()
+        words = column(STRETCH, row(self.title, STRETCH), row(6, self._facts, spacing=0), STRETCH, spacing=0)
+        back = icon_button("back", "Back  (Esc)", workspace.back_wanted.emit)
+        top = row(back, self._cover, words, self.views, self.more, margins=(12, 16, MARGIN - 6, 8))
+        top.setStretchFactor(words, 1)
+        main = column(top, self._stack, spacing=0)
+        main.setStretchFactor(self._stack, 1)
+        self.setLayout(row(main, self.panel, spacing=0))
+        self.setFocusProxy(self.crops)
+        Action(Command("Name…", self._rename, keys=("F2",)), self)
+
+    def reader(self) -> Callable[[], _Answer | None]:
+        library, known, whole_photos = self.library, self.card, self.views.choice == "photos"
+
+        def read() -> _Answer | None:
+            card = library.people.card(known.id)
+            if not (card and card.photos) and known.cover:  # naming, merging and undoing change a card's id
+                moved = (
+                    library.people.card(tag.card) for tag in library.people.tags([known.cover]) if tag.card
+                )
+                card = next(moved, None) if not (card and card.name) else card
+            if card is None:
+                return None
+            if whole_photos:
+                return _Answer(card, by_event(library.photos.events_of(card.id)))
+            return _Answer(card, _by_status(card, library.people.crops(card.id)))
+
+        return read
+
+    def present(self, answer: _Answer | None) -> None:
+        if answer is None:
+            if self.isVisible():
+                self.workspace.back_wanted.emit()
+            return
+        card = self.card = self.about = answer.card
+        self._cover.show_key(card.cover)
+        self._name.setText(card.name or "Add a name")
+        self.title.updateGeometry()
+        born = f" · born {card.born.day} {card.born:%B %Y}" if card.born else ""
+        self._facts.setText(count(card.photos, "photo") + born)
+        gallery = self.photos if self.views.choice == "photos" else self.crops
+        gallery.present(
+            answer.contents, Emptiness("person", "No photos", "Open a photo and click a box to tag it.")
+        )
+        people = self.library.people
+        self.workspace.background.run(
+            self,
+            lambda: _Relations(
+                people.merge_suggestions(card.id)[:_MOST_LOOK_ALIKES], people.companions(card.id)
+            ),
+            self._present_relations,
+            topic="relations",
+            lane="slow",
+        )
+
+    def _present_relations(self, relations: _Relations) -> None:
+        if relations == self._relations:
+            return
+        self._relations = relations
+        rows: list[QWidget] = []
+        for title, some in (
+            ("Could be the same", [self._look_alike_row(card) for card in relations.look_alikes]),
+            ("Often with", [self._companion_row(*each) for each in relations.companions]),
+        ):
+            if some:
+                heading = label(title, "strong")
+                heading.setContentsMargins(6, 14, 0, 6)
+                rows += [heading, *some]
+        refill(self._relation_rows, rows)
+        self.panel.setVisible(bool(rows))
+
+    def _look_alike_row(self, other: Card) -> QWidget:
+        merge = icon_button("merge", "Merge", lambda: self.editing.offer_merge([other], self.card))
+        return self._row(
+            other, count(other.photos, "photo"), lambda: self.workspace.card_wanted.emit(other.id), merge
+        )
+
+    def _companion_row(self, other: Card, photos: int) -> QWidget:
+        def find_both() -> None:
+            names = tuple(Name(card.name) for card in (self.card, other) if card.name)
+            self.workspace.search_wanted.emit(write(AllOf(names)))
+
+        return self._row(other, f"{count(photos, 'photo')} together", find_both)
+
+    def _row(self, card: Card, detail: str, run: Callable[[], object], *extras: QWidget) -> QWidget:
+        name = card.name or "Unnamed"
+        words = column(STRETCH, Line(name), Line(detail, "small"), STRETCH, spacing=1)
+        layout = row(
+            Portrait(self.workspace.portraits, card.cover, 44), words, *extras, spacing=10, margins=6
+        )
+        layout.setStretchFactor(words, 1)
+        return Plate(f"{name}, {detail}", layout, run)
+
+    def _make_crops(self) -> CropGallery:
+        gallery, editing, decide = CropGallery(self), self.editing, self.library.decide
+
+        def unconfirmed() -> bool:
+            return bool(self.card.name) and any(crop.status != "confirmed" for crop in gallery.grid.targets)
+
+        def reject() -> None:
+            card, ids = self.card, gallery.ids
+            if card.name:
+                editing.reject(ids)
+            else:
+                self.workspace.edit(
+                    lambda: decide.leave_group(card.id, ids),
+                    lambda outcome: f"Took {count(outcome.changed, 'photo')} out of the group",
+                )
+            self._let_go_of(ids)
+
+        def move() -> None:
+            self._let_go_of(gallery.ids)
+            editing.name(gallery.ids, gallery.near_targets())
+
+        def split_off() -> None:
+            self._let_go_of(gallery.ids)
+            editing.split_off(gallery.ids)
+
+        def set_cover() -> None:
+            card, (chosen,) = self.card, gallery.ids
+            self.workspace.edit(lambda: decide.set_cover(card.id, chosen), lambda _: "Changed the cover")
+
+        def confirm() -> None:
+            editing.confirm(gallery.ids)
+            gallery.grid.select([])
+
+        gallery.add_commands(
+            Command("Confirm", confirm, "check", ("Y",), unconfirmed, prominent=True),
+            Command("Reject", reject, "close", ("N", "Del"), prominent=True),
+            Command("Move to…", move, "person", ("T",), prominent=True),
+            Command("Split off", split_off, "split", ("S",), prominent=True),
+            None,
+            Command(
+                "Divide between these two…",
+                lambda: editing.split_by(self.card, *gallery.ids),
+                "people",
+                when=lambda: len(gallery.ids) == 2,
+            ),
+            Command("Use as cover", set_cover, "star", when=lambda: len(gallery.ids) == 1),
+            Command("Hide", lambda: editing.ignore(gallery.ids), "hide", ("H",)),
+        )
+        return gallery
+
+    def _make_photos(self) -> PhotoGallery:
+        gallery = PhotoGallery(self, 170)
+
+        def untag() -> None:
+            card, places = self.card, [(photo, None) for photo in gallery.ids]
+            self.workspace.edit(
+                lambda: self.library.decide.untag(card.id, places),
+                lambda outcome: f"Took {isolated(card.name or '')} off {count(outcome.changed, 'photo')}",
+            )
+
+        gallery.add_commands(
+            Command("Reject", untag, "close", ("N",), lambda: self.card.name, prominent=True)
+        )
+        return gallery
+
+    def _let_go_of(self, leaving: list[int]) -> None:
+        """The page follows its cover from id to id, so the cover must be one that stays."""
+        if self.card.cover in leaving:
+            staying = set(self.crops.grid.contents.keys).difference(leaving)
+            self.card = self.card._replace(cover=min(staying, default=None))
+
+    def _switch(self, view: str) -> None:
+        gallery = self.photos if view == "photos" else self.crops
+        self._stack.setCurrentWidget(gallery)
+        self.setFocusProxy(gallery)
+        self.setFocus()
+        self.refresh()
+
+    def _rename(self) -> None:
+        near = on_screen(self.title)
+        self.editing.name_card(self.card, QRect(near.left(), near.top(), 260, near.height()))
+
+    def _show_more(self) -> None:
+        card, editing = self.card, self.editing
+        commands = [
+            Command("Name…", self._rename, "edit", ("F2",)),
+            Command("Birth date…", lambda: editing.ask_birth_date(card), "calendar", when=lambda: card.name),
+            None,
+            Command("Hide", lambda: editing.hide([card]), "hide"),
+            Command("Forget…", lambda: editing.forget(card), "trash"),
+        ]
+        menu_of(commands, self).popup(on_screen(self.more).bottomLeft())
+
+
+def _by_status(card: Card, crops: list[Crop]) -> Contents:
+    if card.name is None:
+        return Contents([Section([crop._replace(status="unnamed") for crop in crops])], BY_ID)
+    parts = {title: [crop for crop in crops if crop.status == status] for status, title in _PARTS.items()}
+    return Contents([Section(some, title, f"{len(some):,}") for title, some in parts.items()], BY_ID)

@@ -1,0 +1,191 @@
+"""All the photos, or those that a search or an album picks."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSlider, QWidget
+
+from photo_tagger.gui import desktop
+from photo_tagger.gui.commands import Action, Command
+from photo_tagger.gui.pages.galleries import PhotoGallery, by_event
+from photo_tagger.gui.pages.page import Page, header
+from photo_tagger.gui.pages.welcome import Welcome
+from photo_tagger.gui.search_terms import MODES, caption, mode_of, recast
+from photo_tagger.gui.widgets.arrangement import Contents
+from photo_tagger.gui.widgets.controls import (
+    MARGIN,
+    STRETCH,
+    Glyph,
+    Segments,
+    button,
+    column,
+    frame,
+    label,
+    row,
+)
+from photo_tagger.gui.widgets.dialogs import ask_text
+from photo_tagger.gui.widgets.empty_state import Emptiness
+from photo_tagger.gui.widgets.search_box import SearchBox
+from photo_tagger.gui.wording import count, isolated
+from photo_tagger.gui.workspace import Workspace
+from photo_tagger.query import InFolder, Period, Query
+
+_SIZES = (80, 170, 400)  # the least, usual and greatest height of a row
+
+
+class _Answer(NamedTuple):
+    contents: Contents
+    has_folders: bool
+    names: list[str]
+
+
+def ask_for_folder(workspace: Workspace, parent: QWidget) -> None:
+    if folder := desktop.choose_folder(parent, "Add a folder of photos"):
+        workspace.add_folders([folder])
+
+
+class PhotosPage(Page):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.search = SearchBox()
+        self.search.changed.connect(self._search_changed)
+        self.search.entered.connect(self._learn_vocabulary)
+        self.search.refused.connect(workspace.tell)
+        self.slider = self._make_slider()
+        self.gallery = PhotoGallery(self, self.slider.value())
+        self.slider.valueChanged.connect(self._resize_tiles)
+        self.modes = Segments(MODES)
+        self.modes.chosen.connect(lambda mode: self.search.set_terms(recast(self.search.terms, mode)))
+        self._count, self._found = label(look="muted"), label(look="muted")
+        self._years: list[str] = []
+        save = button("Save as album…", self._save_album, "quiet", "album")
+        copy = button(
+            "Copy to folder…", lambda: self.editing.copy(self.gallery.grid.contents.keys), "quiet", "copy"
+        )
+        self._results = frame(
+            row(self.modes, self._found, STRETCH, save, copy, spacing=12, margins=(MARGIN, 2, MARGIN - 9, 4))
+        )
+        self._results.hide()
+        top = header(
+            label("Photos", "title"),
+            14,
+            self.search,
+            14,
+            self._count,
+            6,
+            Glyph("photos", 14),
+            self.slider,
+            Glyph("photos", 20),
+        )
+        top.setStretchFactor(self.search, 1)
+        self._browser = frame(column(top, self._results, self.gallery, spacing=0))
+        self.welcome = Welcome(lambda: ask_for_folder(workspace, self))
+        self.welcome.hide()
+        self.setLayout(column(self._browser, self.welcome))
+        self.setFocusProxy(self.gallery)
+        Action(
+            Command("Larger", lambda: self.slider.setValue(self.slider.value() + 30), keys=("+", "=")), self
+        )
+        Action(Command("Smaller", lambda: self.slider.setValue(self.slider.value() - 30), keys=("-",)), self)
+
+    def look_for(self, query: str) -> None:
+        self.workspace.background.run(
+            self, lambda: self.library.photos.parse(query).terms, self.search.set_terms, topic="parse"
+        )
+
+    def reader(self) -> Callable[[], _Answer]:
+        query, library = self.search.query, self.library
+        return lambda: _Answer(
+            by_event(library.photos.events(query)),
+            bool(library.folders.roots()),
+            library.photos.searchable_names(),
+        )
+
+    def present(self, answer: _Answer) -> None:
+        contents = answer.contents
+        welcoming = not answer.has_folders and not contents.items
+        self._browser.setVisible(not welcoming)
+        self.welcome.setVisible(welcoming)
+        self.gallery.present(contents, self._emptiness())
+        (self._found if self.search.terms else self._count).setText(count(len(contents.items), "photo"))
+        if not self.search.terms:
+            self._years = [
+                each for each in dict.fromkeys(s.landmark for s in contents.sections) if each.isdigit()
+            ]
+        self.search.names = answer.names
+
+    def present_failure(self, message: str) -> None:
+        retry = (
+            ("Clear the search", lambda: self.search.set_terms([]))
+            if self.search.terms
+            else ("Try again", self.refresh)
+        )
+        self.gallery.present(
+            Contents(), Emptiness("warning", "These photos cannot be shown", message, *retry)
+        )
+
+    def _emptiness(self) -> Emptiness:
+        if self.search.terms:
+            text = "Take a part of the search away, or try “Any”."
+            return Emptiness(
+                "search", "No photo matches", text, "Clear the search", lambda: self.search.set_terms([])
+            )
+        if self.workspace.scanning:
+            return Emptiness("photos", "Looking for photos", "They will appear here as they are read.")
+        text = "Your folders hold no photos that could be read. Folders lists any files that were skipped."
+        return Emptiness(
+            "photos", "No photos yet", text, "Add a folder…", lambda: ask_for_folder(self.workspace, self)
+        )
+
+    def _make_slider(self) -> QSlider:
+        least, usual, greatest = _SIZES
+        slider = QSlider(
+            Qt.Orientation.Horizontal, minimum=least, maximum=greatest, singleStep=10, pageStep=40
+        )
+        slider.setValue(self.workspace.preferences.value("photo size", usual, int))
+        slider.setFixedWidth(96)
+        slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        slider.setAccessibleName("Size of the photos")
+        slider.setToolTip("Size of the photos  (+ and −)")
+        return slider
+
+    def _resize_tiles(self, size: int) -> None:
+        self.workspace.preferences.setValue("photo size", size)
+        self.gallery.grid.set_tile_size(size)
+
+    def _search_changed(self) -> None:
+        mode = mode_of(self.search.terms)
+        self._results.setVisible(bool(self.search.terms))
+        self.modes.setVisible(mode is not None)
+        self.modes.set_choice(mode or "all")
+        self.gallery.grid.select([])
+        self.gallery.grid.verticalScrollBar().setValue(0)
+        self.refresh()
+
+    def _learn_vocabulary(self) -> None:
+        """Done when the user turns to the search box, which is when it matters."""
+        library, years, search = self.library, self._years, self.search
+
+        def read_suggestions() -> dict[str, Query]:
+            folders = dict.fromkeys(path.name for path in library.folders.directories())
+            return {year: Period(year, year) for year in years} | {
+                f"in {each}": InFolder(each) for each in folders
+            }
+
+        background = self.workspace.background
+        background.run(self, read_suggestions, search.set_other_suggestions, topic="suggestions", lane="slow")
+
+    def _save_album(self) -> None:
+        query = self.search.query
+
+        def save(name: str) -> None:
+            self.workspace.edit(
+                lambda: self.library.photos.save_album(name, query),
+                lambda _: f"Saved the album {isolated(name)}",
+            )
+
+        start = ", ".join(map(caption, self.search.terms)).replace("\u2068", "").replace("\u2069", "")
+        ask_text(
+            self, "Save as album", "New photos that match will join it by themselves.", "Save", start, save
+        )

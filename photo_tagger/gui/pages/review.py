@@ -1,0 +1,153 @@
+"""Is this Ann? Suggestions to answer with one key each."""
+
+from collections.abc import Callable
+from itertools import groupby
+
+from PySide6.QtGui import QImage, QShowEvent
+
+from photo_tagger.gui.commands import Command
+from photo_tagger.gui.pages.evidence import Evidence
+from photo_tagger.gui.pages.page import Page, header
+from photo_tagger.gui.tiles import QuestionTiles
+from photo_tagger.gui.widgets.arrangement import Contents, Section
+from photo_tagger.gui.widgets.canvas import Canvas, Mark
+from photo_tagger.gui.widgets.controls import STRETCH, Line, button, column, label, refill, row, side_panel
+from photo_tagger.gui.widgets.empty_state import Emptiness
+from photo_tagger.gui.widgets.gallery import Gallery
+from photo_tagger.gui.widgets.grid import Grid
+from photo_tagger.gui.wording import count, isolated
+from photo_tagger.gui.workspace import Workspace
+from photo_tagger.records import Outcome, Question, Reason, Tag
+
+_DONE = Emptiness(
+    "review",
+    "Nothing to review",
+    "Matches that are likely, but not certain, wait here for your answer.",
+)
+_KEYS = "Arrows move, and Space selects several.\nShift+Y says yes to all for this name.\nT names someone else, and H hides."
+
+
+class ReviewPage(Page):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._order: dict[object, int] = {}  # fixed while the page shows, so that nothing moves under a key
+        self._answering: set[Question] = set()
+        self._detailed: Question | None = None
+        self._count = label(look="muted")
+        self.grid = Grid("Questions", QuestionTiles(workspace.portraits), 112)
+        self.grid.click_opens = False
+        self.grid.activated.connect(lambda question: workspace.photos_wanted.emit([question.crop], 0))
+        self.grid.current_changed.connect(self._show_current)
+        self.gallery = Gallery(self.grid)
+        self.gallery.add_commands(
+            Command("Yes", lambda: self._answer(self.grid.targets, True), "check", ("Y",), prominent=True),
+            Command("No", lambda: self._answer(self.grid.targets, False), "close", ("N",), prominent=True),
+            Command(
+                "Someone else…",
+                lambda: self.editing.name(self._ids(), self.gallery.near_targets()),
+                "person",
+                ("T",),
+                prominent=True,
+            ),
+            Command("Yes to all for this name", self._accept_section, keys=("Shift+Y",)),
+            Command("Hide", lambda: self.editing.ignore(self._ids()), "hide", ("H",)),
+        )
+        self._question, self._photo, self._evidence = Line(look="heading"), Canvas(), column()
+        self._photo.setFixedHeight(210)
+        self._photo.setEnabled(False)
+        self.yes = button("Yes  (Y)", lambda: self._answer_shown(True), "primary")
+        self.no = button("No  (N)", lambda: self._answer_shown(False))
+        parts = (
+            self._question,
+            self._photo,
+            row(self.yes, self.no),
+            6,
+            self._evidence,
+            STRETCH,
+            label(_KEYS, "small"),
+        )
+        self.panel = side_panel(column(*parts, spacing=12, margins=(18, 24, 18, 18)), 310)
+        self.panel.hide()
+        top = header(label("Review", "title"), STRETCH, self._count)
+        self.setLayout(row(column(top, self.gallery, spacing=0), self.panel, spacing=0))
+        self.setFocusProxy(self.gallery)
+
+    def reader(self) -> Callable[[], list[Question]]:
+        return self.library.people.questions
+
+    def present(self, questions: list[Question]) -> None:
+        order, answered = self._order, {question.crop.id for question in self._answering}
+        questions = [question for question in questions if question.crop.id not in answered]
+        for question in questions:
+            order.setdefault(question.subject, len(order))
+            order.setdefault(_key(question), len(order))
+        questions.sort(key=lambda question: (order[question.subject], order[_key(question)]))
+        sections = [
+            Section(list(some), f"Is this {isolated(name)}?")
+            for name, some in groupby(questions, lambda each: each.name)
+        ]
+        self.gallery.present(Contents(sections, _key), _DONE)
+        self._count.setText(count(len(questions), "question") if questions else "")
+        if questions and not self.grid.targets:
+            self.grid.go_to(self.grid.current or 0)
+        self._show_current()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self.fresh and not event.spontaneous():
+            self._order.clear()
+        super().showEvent(event)
+
+    def _ids(self) -> list[int]:
+        return [question.crop.id for question in self.grid.targets]
+
+    def _accept_section(self) -> None:
+        self._answer(list(self.grid.contents.section_of(self.grid.indexes_of_targets()[0]).items), True)
+
+    def _answer_shown(self, yes: bool) -> None:
+        if self._detailed:
+            self._answer([self._detailed], yes)
+
+    def _answer(self, questions: list[Question], yes: bool) -> None:
+        """They leave the grid at once, so that the next key is for the next question."""
+
+        def say(outcome: Outcome) -> str:
+            return f"{'Tagged' if yes else 'Ruled out'} {count(outcome.changed, 'photo')}"
+
+        self._answering.update(questions)
+        self.grid.current = self.grid.contents.index_of[_key(questions[0])]
+        self.present(self.grid.contents.items)
+        self.workspace.edit(lambda: self.library.decide.answer(questions, yes), say)
+        # Edits run in order, so this comes when the answer is in, or has failed.
+        self.workspace.background.run(
+            self, lambda: questions, self._answering.difference_update, lane="edits"
+        )
+
+    def _show_current(self) -> None:
+        current = self.grid.current
+        question = None if current is None else self.grid.contents.items[current]
+        self.panel.setVisible(question is not None)
+        if question == self._detailed:
+            return
+        self._detailed = question
+        if question is None:
+            return
+        self._question.setText(f"Is this {isolated(question.name)}?")
+        library, crop = self.library, question.crop
+
+        def read() -> tuple[QImage, list[Tag], Reason | None]:
+            image = QImage.fromData(library.photos.thumbnail(crop.photo_id) or b"")
+            return image, library.people.tags([crop.id]), library.people.why(crop.id)
+
+        def show(answer: tuple[QImage, list[Tag], Reason | None]) -> None:
+            image, tags, reason = answer
+            self._photo.set_image(image)
+            self._photo.set_marks(
+                [Mark(0, box, tone="unsure") for tag in tags if (box := tag.face or tag.body)]
+            )
+            refill(self._evidence, [Evidence(self.workspace, crop.id, reason)] if reason else [])
+
+        self.workspace.background.run(self, read, show, topic="current")
+
+
+def _key(question: Question) -> tuple[int, int]:
+    return question.crop.id, question.subject

@@ -1,0 +1,174 @@
+"""Settings: the look, the analysis, the models and where the library is."""
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtWidgets import QComboBox, QFrame, QStyledItemDelegate, QWidget
+
+from photo_tagger.gui import desktop, theme
+from photo_tagger.gui.pages.page import Page, header
+from photo_tagger.gui.widgets.controls import (
+    MARGIN,
+    STRETCH,
+    Glyph,
+    Line,
+    Segments,
+    button,
+    column,
+    frame,
+    label,
+    refill,
+    row,
+    scrolled,
+)
+from photo_tagger.gui.wording import count
+from photo_tagger.gui.workspace import Notice, Workspace
+from photo_tagger.records import Progress
+
+if TYPE_CHECKING:
+    from photo_tagger.library.engines import ModelState
+
+
+class _Answer(NamedTuple):
+    engine: str
+    cores: int
+    outdated: int
+    models: list["ModelState"]
+
+
+class SettingsPage(Page):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.scheme = Segments(theme.SCHEMES)
+        self.scheme.set_choice(theme.scheme())
+        self.scheme.chosen.connect(self._choose_scheme)
+        self.engine = Segments({"auto": "Best available", "builtin": "Built in"})
+        self.engine.chosen.connect(self._choose_engine)
+        self.cores = QComboBox(minimumWidth=120, accessibleName="Cores to use")
+        self.cores.setItemDelegate(QStyledItemDelegate(self.cores))
+        self.cores.addItems(["All", *(str(cores + 1) for cores in range(os.cpu_count() or 1))])
+        self.cores.activated.connect(self._choose_cores)
+        self._outdated = _setting(
+            "Some photos were analysed by other methods",
+            "Every name stays.",
+            button("Analyse again", workspace.reanalyse, "primary"),
+        )
+        self._outdated.hide()
+        self._models: list[ModelState] = []
+        self._model_rows = column(spacing=0)
+        self._report = label(look="caution", wrap=True)
+        self._report.setContentsMargins(16, 0, 16, 12)
+        self._report.hide()
+        self._supply = _setting(
+            "Add the missing models",
+            "From their makers, or from a folder that holds the files.",
+            button("Import…", self._import),
+            button("Download", self._fetch, "primary", "download"),
+        )
+        self._supply.hide()
+        contents = column(
+            *_group("Appearance", _setting("Colours", "", self.scheme)),
+            *_group(
+                "Analysis",
+                _setting("Engine", "The built-in one needs no download, but misses more.", self.engine),
+                _setting("Cores to use", "Fewer leave more of the computer for other work.", self.cores),
+                self._outdated,
+            ),
+            *_group(
+                "Library",
+                _setting("Location", str(self.library.folder), button("Use another…", self._switch_library)),
+            ),
+            *_group("Models", frame(self._model_rows), self._supply, self._report),
+            STRETCH,
+        )
+        sheet = frame(contents)
+        sheet.setMaximumWidth(760)
+        body = row(sheet, STRETCH, margins=(MARGIN, 0, MARGIN, MARGIN))
+        body.setStretchFactor(sheet, 100)
+        self.setLayout(column(header(label("Settings", "title"), STRETCH), scrolled(body), spacing=0))
+
+    def reader(self) -> Callable[[], _Answer]:
+        def read() -> _Answer:
+            engines = self.library.engines
+            return _Answer(engines.choice(), engines.cores(), engines.outdated(), engines.models.all())
+
+        return read
+
+    def present(self, answer: _Answer) -> None:
+        self.engine.set_choice(answer.engine)
+        self.cores.setCurrentIndex(min(answer.cores, self.cores.count() - 1))
+        self._outdated.setVisible(bool(answer.outdated) and not self.workspace.scanning)
+        if answer.models != self._models:
+            self._models = answer.models
+            refill(self._model_rows, [_model_row(state) for state in answer.models])
+        complete = all(state.ready for state in answer.models)
+        self._supply.setVisible(not complete)
+        if complete:
+            self._report.hide()
+            self.workspace.noticed.emit(Notice("models", ""))
+
+    def _choose_scheme(self, scheme: str) -> None:
+        self.workspace.preferences.setValue("scheme", scheme)
+        theme.use(scheme)
+
+    def _choose_engine(self, choice: str) -> None:
+        self.workspace.between_scans(lambda: self.library.engines.choose(choice), always_scan=True)
+
+    def _choose_cores(self, cores: int) -> None:
+        self.workspace.between_scans(lambda: self.library.engines.use_cores(cores))
+
+    def _fetch(self) -> None:
+        self._supply.setEnabled(False)
+        job = self.workspace.start(lambda: self.library.engines.models.fetch())
+        job.progressed.connect(self._show_failures)
+        job.ended.connect(lambda: self._supply.setEnabled(True))
+        job.ended.connect(self.workspace.offer_reanalysis)
+
+    def _show_failures(self, step: Progress) -> None:
+        if step.notice:
+            self._report.setText("\n".join(line for line in step.notice.splitlines() if line.startswith("•")))
+            self._report.show()
+
+    def _import(self) -> None:
+        def report(imported: list) -> None:
+            self.workspace.tell(
+                f"Imported {count(len(imported), 'model')}"
+                if imported
+                else "None of the missing models is in that folder"
+            )
+            self.workspace.offer_reanalysis()
+            self.refresh()
+
+        if folder := desktop.choose_folder(self, "Import models from"):
+            self.workspace.tell("Checking and preparing the models…")
+            self.workspace.background.run(
+                self, lambda: self.library.engines.models.import_from(folder), report, lane="jobs"
+            )
+
+    def _switch_library(self) -> None:
+        if folder := desktop.choose_library(self):
+            self.workspace.library_wanted.emit(folder)
+
+
+def _group(title: str, *rows: QWidget) -> tuple[int, QWidget, QWidget]:
+    return 10, label(title, "strong"), frame(column(*rows, spacing=0, margins=(0, 4, 0, 4)), "card")
+
+
+def _setting(title: str, detail: str, *controls: QWidget) -> QFrame:
+    words = column(Line(title), *([Line(detail, "small", path=True)] if detail else []), spacing=2)
+    layout = row(words, 12, *controls, margins=(16, 8, 14, 8))
+    layout.setStretchFactor(words, 1)
+    return frame(layout)
+
+
+def _model_row(state: "ModelState") -> QFrame:
+    model = state.model
+    facts = label(f"{max(model.size / 1e6, 0.1):.1f} MB · {model.licence}", "small")
+    status = (
+        [Glyph("review", 18, "accent")]
+        if state.ready
+        else [label("Missing", "caution"), Glyph("warning", 18, "caution")]
+    )
+    status[-1].setAccessibleName("Ready" if state.ready else "Missing")
+    return _setting(model.title, f"For {model.without}", facts, *status)

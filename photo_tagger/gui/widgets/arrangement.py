@@ -1,0 +1,141 @@
+"""Where a grid's tiles and headings go. Plain arithmetic, quick enough to redo for 100,000 tiles."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
+
+HEADING_HEIGHT = 38
+_SECTION_GAP = 16
+_NARROWEST_SECTION = 290  # room for a heading
+_ASPECTS = (0.5, 3.0)  # beyond these a tile is cropped
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    items: Sequence[Any]
+    title: str = ""
+    detail: str = ""
+    aspects: Sequence[float] | None = None  # width over height of each item; None makes them square
+    landmark: str = ""  # what the scrubber calls this part, such as a year
+    source: Any = None  # what the section was made from
+
+
+class Contents:
+    """A grid's sections, with their items numbered straight through. Build it in the background."""
+
+    def __init__(
+        self, sections: Sequence[Section] = (), key: Callable[[Any], Hashable] | None = None
+    ) -> None:
+        self.sections = [section for section in sections if section.items]
+        self.items = list(chain.from_iterable(section.items for section in self.sections))
+        self.keys = list(map(key, self.items)) if key else self.items
+        self.index_of = {each: index for index, each in enumerate(self.keys)}
+        self.starts = [0, *accumulate(len(section.items) for section in self.sections)]
+        aspects = chain.from_iterable(each.aspects or [1.0] * len(each.items) for each in self.sections)
+        low, high = _ASPECTS
+        self.edges = [0.0, *accumulate(low if each < low else min(each, high) for each in aspects)]
+
+    def section_of(self, index: int) -> Section:
+        return self.sections[bisect_right(self.starts, index) - 1]
+
+    def span_of(self, section: int) -> range:
+        return range(self.starts[section], self.starts[section + 1])
+
+
+class Row(NamedTuple):
+    top: int
+    left: int
+    height: float  # of its pictures, without their captions
+    first: int
+    stop: int
+
+
+class Heading(NamedTuple):
+    top: int
+    left: int
+    width: int
+    section: int
+
+
+class Arrangement:
+    """Rows that fill the width. Short sections of photos share a line."""
+
+    def __init__(self, contents: Contents, width: int, size: int, gap: int, caption: int = 0) -> None:
+        self._contents, self._width, self._size, self._gap = contents, max(width, size), size, gap
+        self._caption = caption
+        self.rows: list[Row] = []
+        self.headings: list[Heading] = []
+        self.height = 0
+        self._arrange()
+
+    def rect(self, index: int) -> tuple[int, int, int, int]:
+        """Left, top, width and height of a tile, with its caption."""
+        return self._rect(self.rows[bisect_right(self.rows, index, key=lambda row: row.first) - 1], index)
+
+    def tiles_between(self, top: int, bottom: int) -> Iterator[tuple[int, tuple[int, int, int, int]]]:
+        start = bisect_left(self.rows, top - 2 * self._size - self._caption, key=lambda row: row.top)
+        stop = bisect_right(self.rows, bottom, key=lambda row: row.top)
+        for row in self.rows[start:stop]:
+            if row.top + row.height + self._caption > top:
+                for index in range(row.first, row.stop):
+                    yield index, self._rect(row, index)
+
+    def headings_between(self, top: int, bottom: int) -> list[Heading]:
+        start = bisect_right(self.headings, top - HEADING_HEIGHT, key=lambda heading: heading.top)
+        return self.headings[start : bisect_right(self.headings, bottom, key=lambda heading: heading.top)]
+
+    def neighbour(self, index: int, distance: int) -> int:
+        """The tile in another row that is nearest to this far below a tile (or above, if negative)."""
+        left, top, width, _ = self.rect(index)
+        reach = abs(distance) + 4 * self._size + self._caption
+        candidates = [
+            (abs(y - top - distance), abs(x + w / 2 - left - width / 2), other)
+            for other, (x, y, w, _) in self.tiles_between(top - reach, top + reach)
+            if (y - top) * distance > 0
+        ]
+        return min(candidates)[2] if candidates else index
+
+    def _rect(self, row: Row, index: int) -> tuple[int, int, int, int]:
+        edges = self._contents.edges
+        start = row.left + (index - row.first) * self._gap - edges[row.first] * row.height
+        left, right = round(start + edges[index] * row.height), round(start + edges[index + 1] * row.height)
+        return left, row.top, right - left, round(row.height) + self._caption
+
+    def _arrange(self) -> None:
+        edges, starts = self._contents.edges, self._contents.starts
+        top, free = 0, self._width  # `free` is where the next short section could start, on the line at `top`
+        for number, section in enumerate(self._contents.sections):
+            first, stop = starts[number], starts[number + 1]
+            natural = (edges[stop] - edges[first]) * self._size + (stop - first - 1) * self._gap
+            width = max(round(natural), _NARROWEST_SECTION) if section.aspects else self._width
+            if free + width > self._width:
+                top, free = self.height + (_SECTION_GAP if number else 0), 0
+            if section.title:
+                self.headings.append(Heading(top, free, min(width, self._width), number))
+            add_rows = self._add_justified if section.aspects else self._add_squares
+            self.height = add_rows(top + (HEADING_HEIGHT if section.title else 0), free, first, stop)
+            free += width + 2 * _SECTION_GAP
+
+    def _add_squares(self, top: int, left: int, first: int, stop: int) -> int:
+        columns = max(round((self._width + self._gap) / (self._size + self._gap)), 1)
+        side = (self._width + self._gap) // columns - self._gap
+        for start in range(first, stop, columns):
+            self.rows.append(Row(top, left, side, start, min(start + columns, stop)))
+            top += side + self._caption + self._gap
+        return top
+
+    def _add_justified(self, top: int, left: int, first: int, stop: int) -> int:
+        edges, room = self._contents.edges, self._width / self._size
+        while first < stop:
+            full = edges[first] + room
+            end = min(bisect_left(edges, full, first + 1, stop + 1), stop)
+            if end > first + 1 and edges[end] - full > full - edges[end - 1]:
+                end -= 1
+            height = (self._width - (end - first - 1) * self._gap) / (edges[end] - edges[first])
+            height = min(height, self._size if end == stop else 2 * self._size)
+            self.rows.append(Row(top, left, height, first, end))
+            top += round(height) + self._gap
+            first = end
+        return top

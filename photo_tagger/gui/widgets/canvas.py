@@ -1,0 +1,244 @@
+"""A picture with labelled boxes that can be picked, moved, resized and drawn."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QApplication
+
+from photo_tagger.geometry import Box
+from photo_tagger.gui import theme
+from photo_tagger.gui.icons import draw_icon
+from photo_tagger.gui.widgets.zoom_view import ZoomView
+
+Cursor = Qt.CursorShape
+_GRIP = 7  # how near an edge the pointer takes hold of it
+_SMALLEST = 8  # a box less than this across was a slip of the hand
+_WHOLE_BOX = frozenset(Box._fields)
+# Boxes lie on photos, not on the window, so their colours are the same in both schemes.
+_TONES = {"plain": "#ffffff", "unsure": "#ffc24b", "faint": "#d0ffffff", "picked": theme.DARK.accent}
+
+
+@dataclass(frozen=True)
+class Mark:
+    key: Hashable
+    box: Box
+    text: str = ""
+    tone: str = "plain"  # a "faint" one shows its text only when pointed at
+    badge: str = ""  # an icon before the text
+    movable: bool = True
+
+
+@dataclass
+class _Gesture:
+    start: QPointF
+    mark: Mark | None  # None draws a new box
+    edges: frozenset[str]
+    box: Box | None = None  # None until the pointer has really moved
+
+
+class Canvas(ZoomView):
+    """A drag changes the picked box, or draws a new one; if zoomed in it pans, unless `drawing`."""
+
+    clicked = Signal(object)  # a mark's key, or None
+    moved = Signal(object, object)  # a mark's key and its new Box
+    drawn = Signal(object)  # a Box
+
+    def __init__(self, margin: int = 0) -> None:
+        super().__init__(margin)
+        self.marks: list[Mark] = []
+        self.picked: Hashable | None = None
+        self.drawing = False
+        self._pointed: Hashable | None = None
+        self._gesture: _Gesture | None = None
+        self._pressed_at: QPointF | None = None
+        self.setMouseTracking(True)
+
+    def set_marks(self, marks: Sequence[Mark]) -> None:
+        self.marks = list(marks)
+        self.update()
+
+    def pick(self, key: Hashable | None) -> None:
+        self.picked = key
+        self.update()
+
+    def point_at(self, key: Hashable | None) -> None:
+        if key != self._pointed:
+            self._pointed = key
+            self.update()
+
+    def rect_of(self, box: Box) -> QRectF:
+        picture = self.picture_rect()
+        corner = picture.topLeft() + QPointF(box.left * picture.width(), box.top * picture.height())
+        return QRectF(corner.x(), corner.y(), box.width * picture.width(), box.height * picture.height())
+
+    def mark_at(self, point: QPointF) -> Mark | None:
+        """The mark whose label is here, or else the smallest whose box is."""
+        labelled = [mark for mark, rect in self._labels(self.marks) if rect.contains(point)]
+        boxed = [mark for mark in self.marks if self.rect_of(mark.box).contains(point)]
+        return min(labelled or boxed, key=lambda mark: mark.box.area, default=None)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.image.isNull():
+            return
+        marks = self._marks_as_dragged()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for mark in marks:
+                self._paint_box(painter, mark)
+            for mark, rect in self._labels(marks):
+                self._paint_label(painter, mark, rect)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.LeftButton or self.image.isNull():
+            event.ignore()
+            return
+        point = self._pressed_at = event.position()
+        if edges := self._edges_at(point):
+            self._gesture = _Gesture(point, self._picked_mark(), edges)
+        elif self.drawing or self.zoom == 1:
+            self._gesture = _Gesture(point, None, frozenset())
+        else:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = event.position()
+        if self._pressed_at is None and not event.buttons():
+            mark = self.mark_at(point)
+            self.point_at(mark.key if mark else None)
+            self.setCursor(self._cursor(self._edges_at(point), mark))
+            return
+        if (
+            self._pressed_at
+            and (point - self._pressed_at).manhattanLength() < QApplication.startDragDistance()
+        ):
+            return
+        self._pressed_at = None
+        if self._gesture:
+            self._gesture.box = self._dragged(self._gesture, point)
+            self.update()
+        super().mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        gesture, was_click = self._gesture, self._pressed_at is not None
+        marks = self._marks_as_dragged()
+        self._gesture = self._pressed_at = None
+        self.update()
+        if was_click:
+            mark = self.mark_at(event.position())
+            self.pick(mark.key if mark else None)
+            self.clicked.emit(self.picked)
+        elif gesture and gesture.box and min(self.rect_of(gesture.box).size().toTuple()) >= _SMALLEST:
+            if gesture.mark:
+                self.marks = marks
+                self.moved.emit(gesture.mark.key, gesture.box)
+            else:
+                self.drawn.emit(gesture.box)
+
+    def _picked_mark(self) -> Mark | None:
+        return next((mark for mark in self.marks if mark.key == self.picked), None)
+
+    def _edges_at(self, point: QPointF) -> frozenset[str]:
+        """The edges of the picked box that a drag from here would move."""
+        mark = self._picked_mark()
+        if mark is None or not mark.movable or self.drawing:
+            return frozenset()
+        rect = self.rect_of(mark.box)
+        if not rect.adjusted(-_GRIP, -_GRIP, _GRIP, _GRIP).contains(point):
+            return frozenset()
+        x, y = point.x(), point.y()
+        gaps = (x - rect.left(), y - rect.top(), rect.right() - x, rect.bottom() - y)
+        return (
+            frozenset(edge for edge, gap in zip(Box._fields, gaps, strict=True) if gap < _GRIP) or _WHOLE_BOX
+        )
+
+    def _cursor(self, edges: frozenset[str], mark: Mark | None) -> Cursor:
+        if len(edges) == 1:
+            return Cursor.SizeHorCursor if edges & {"left", "right"} else Cursor.SizeVerCursor
+        if len(edges) == 2:
+            return Cursor.SizeFDiagCursor if ("left" in edges) == ("top" in edges) else Cursor.SizeBDiagCursor
+        if edges:
+            return Cursor.SizeAllCursor
+        if self.drawing:
+            return Cursor.CrossCursor
+        if mark:
+            return Cursor.PointingHandCursor
+        return Cursor.OpenHandCursor if self.zoom > 1 else Cursor.ArrowCursor
+
+    def _dragged(self, gesture: _Gesture, point: QPointF) -> Box:
+        start, end = self.fraction_at(gesture.start), self.fraction_at(point)
+        left, top, right, bottom = start.x(), start.y(), end.x(), end.y()
+        if gesture.mark:
+            box, across, down = gesture.mark.box, right - left, bottom - top
+            if gesture.edges == _WHOLE_BOX:
+                across, down = (
+                    min(max(across, -box.left), 1 - box.right),
+                    min(max(down, -box.top), 1 - box.bottom),
+                )
+            left, top, right, bottom = (
+                value + shift * (edge in gesture.edges)
+                for edge, value, shift in zip(Box._fields, box, (across, down) * 2, strict=True)
+            )
+        return Box(min(left, right), min(top, bottom), max(left, right), max(top, bottom)).clipped()
+
+    def _marks_as_dragged(self) -> list[Mark]:
+        gesture = self._gesture
+        if gesture is None or gesture.box is None:
+            return self.marks
+        if gesture.mark is None:
+            return [*self.marks, Mark(object(), gesture.box, tone="picked")]
+        return [
+            replace(mark, box=gesture.box) if mark.key == gesture.mark.key else mark for mark in self.marks
+        ]
+
+    def _labels(self, marks: list[Mark]) -> list[tuple[Mark, QRectF]]:
+        """Each label goes under its box, or wherever near it is free."""
+        metrics, placed = QFontMetrics(_label_font()), list[tuple[Mark, QRectF]]()
+        view = self.picture_rect().intersected(QRectF(self.rect())).adjusted(4, 4, -4, -4)
+        for mark in sorted(marks, key=lambda mark: mark.tone == "faint"):
+            box, lit = self.rect_of(mark.box), mark.key in (self.picked, self._pointed)
+            if not mark.text or (mark.tone == "faint" and not lit) or not box.intersects(view):
+                continue
+            width = min(metrics.horizontalAdvance(mark.text), 180) + (38 if mark.badge else 20)
+            left = max(min(box.center().x() - width / 2, view.right() - width), view.left())
+            top = min(box.bottom() + 5, view.bottom() - 24)
+            places = [QRectF(left, top + 27 * step, width, 24) for step in (0, 1, -1, 2, -2, -3)]
+            free = (
+                place
+                for place in places
+                if view.contains(place) and not any(place.intersects(other) for _, other in placed)
+            )
+            placed.append((mark, next(free, places[0])))
+        return placed
+
+    def _paint_box(self, painter: QPainter, mark: Mark) -> None:
+        rect, picked = self.rect_of(mark.box), mark.key == self.picked
+        colour = QColor(_TONES["picked" if picked or mark.key == self._pointed else mark.tone])
+        width = 1.0 if mark.tone == "faint" and not picked else 2.0
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for pen in (QPen(QColor(0, 0, 0, 60), width + 2), QPen(colour, width)):
+            painter.setPen(pen)
+            painter.drawRoundedRect(rect, 6, 6)
+        if picked and mark.movable:
+            painter.setBrush(QColor("white"))
+            for corner in (rect.topLeft(), rect.topRight(), rect.bottomLeft(), rect.bottomRight()):
+                painter.drawEllipse(corner, 4.5, 4.5)
+
+    def _paint_label(self, painter: QPainter, mark: Mark, rect: QRectF) -> None:
+        ink = QColor(_TONES["unsure" if mark.tone == "unsure" else "plain"])
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(18, 20, 22, 205))
+        painter.drawRoundedRect(rect, 12, 12)
+        if mark.badge:
+            draw_icon(painter, mark.badge, QRectF(rect.left() + 9, rect.top() + 5, 14, 14), ink)
+        painter.setPen(ink)
+        painter.setFont(_label_font())
+        text = painter.fontMetrics().elidedText(mark.text, Qt.TextElideMode.ElideRight, 182)
+        painter.drawText(rect.adjusted(18 if mark.badge else 0, 0, 0, 0), Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _label_font() -> QFont:
+    return theme.font(12, QFont.Weight.Medium)

@@ -1,0 +1,245 @@
+"""Labels, buttons and layouts in the window's looks (see theme.qss). Their text is always plain."""
+
+from collections.abc import Callable, Hashable, Mapping
+
+from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QButtonGroup,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from photo_tagger.gui import theme
+from photo_tagger.gui.icons import draw_icon, icon
+from photo_tagger.gui.previews import Previews
+from photo_tagger.gui.wording import for_button, for_tooltip
+
+MARGIN = 24  # around a page's contents
+STRETCH = None
+Part = QWidget | QLayout | int | None  # a number is a gap
+Margins = int | tuple[int, int, int, int]
+
+
+def row(*parts: Part, spacing: int = 8, margins: Margins = 0) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, spacing, margins)
+
+
+def column(*parts: Part, spacing: int = 8, margins: Margins = 0) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing, margins)
+
+
+def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margins: Margins) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
+    for part in parts:
+        if part is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(part, int):
+            layout.addSpacing(part)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+    return layout
+
+
+def refill(layout: QLayout, widgets: list[QWidget]) -> None:
+    """Replace the widgets in a layout."""
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+    for widget in widgets:
+        layout.addWidget(widget)
+
+
+def frame(layout: QLayout | None = None, look: str = "") -> QFrame:
+    widget = QFrame()
+    widget.setProperty("look", look)
+    if layout is not None:
+        widget.setLayout(layout)
+    return widget
+
+
+def scrolled(layout: QLayout) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(frame(layout, "scrolled"))
+    return area
+
+
+def side_panel(layout: QLayout, width: int) -> QFrame:
+    panel = frame(column(scrolled(layout)), "details")
+    panel.setFixedWidth(width)
+    return panel
+
+
+def on_screen(widget: QWidget, rect: QRect | None = None) -> QRect:
+    """Where a widget, or a rectangle in it, is on the screen."""
+    rect = rect or widget.rect()
+    return QRect(widget.mapToGlobal(rect.topLeft()), rect.size())
+
+
+def label(text: str = "", look: str = "", *, wrap: bool = False, centred: bool = False) -> QLabel:
+    widget = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setText(text)
+    widget.setProperty("look", look)
+    if centred:
+        widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return widget
+
+
+def button(text: str, run: Callable[[], object], look: str = "", icon_name: str = "") -> QPushButton:
+    widget = QPushButton((" " if icon_name else "") + for_button(text))
+    widget.setAccessibleName(text)
+    widget.setProperty("look", look)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.setAutoDefault(False)
+    if icon_name:
+        widget.setIcon(icon(icon_name, {"primary": "on_accent", "link": "accent"}.get(look, "text")))
+    widget.clicked.connect(lambda: run())
+    return widget
+
+
+def icon_button(icon_name: str, text: str, run: Callable[[], object]) -> QToolButton:
+    widget = _tool_button(text)
+    widget.setIcon(icon(icon_name))
+    widget.setToolTip(for_tooltip(text))
+    widget.clicked.connect(lambda: run())
+    return widget
+
+
+def action_button(action: QAction) -> QToolButton:
+    widget = _tool_button(action.iconText())
+    widget.setDefaultAction(action)
+    return widget
+
+
+def _tool_button(name: str) -> QToolButton:
+    widget = QToolButton()
+    widget.setAccessibleName(name)
+    widget.setIconSize(QSize(19, 19))
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return widget
+
+
+class Line(QLabel):
+    """One line of text that ends in an ellipsis rather than push its neighbours away."""
+
+    def __init__(self, text: str = "", look: str = "", *, path: bool = False) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self._cut = Qt.TextElideMode.ElideMiddle if path else Qt.TextElideMode.ElideRight
+        self.setProperty("look", look)
+        self.setText(text)
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(2, 0)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), self._cut, self.width())
+        self.setToolTip(for_tooltip(self.text() if text != self.text() else ""))
+        with QPainter(self) as painter:
+            painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
+class Glyph(QWidget):
+    """An icon that is only looked at, on a disc if it has a backing colour."""
+
+    def __init__(self, name: str, size: int = 18, role: str = "muted", backing: str = "") -> None:
+        super().__init__()
+        self.name, self.role, self._backing = name, role, backing
+        self.setFixedSize(size, size)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        inset = self.width() // 4 if self._backing else 0
+        with QPainter(self) as painter:
+            if self._backing:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(theme.colour(self._backing))
+                painter.drawEllipse(self.rect())
+            inner = self.rect().adjusted(inset, inset, -inset, -inset)
+            draw_icon(painter, self.name, inner, theme.colour(self.role))
+
+
+class Portrait(QWidget):
+    """One square preview."""
+
+    def __init__(self, previews: Previews, key: Hashable, size: int, radius: int | None = None) -> None:
+        super().__init__()
+        self._previews, self._key, self._radius = previews, key, size // 2 if radius is None else radius
+        self.setFixedSize(size, size)
+        previews.arrived.connect(self._redraw)
+
+    def show_key(self, key: Hashable) -> None:
+        self._key = key
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._previews.draw(painter, self._key, self.rect(), self._radius)
+
+    def _redraw(self) -> None:
+        self.update()
+
+
+class Plate(QPushButton):
+    """A button whose face is other widgets."""
+
+    def __init__(self, name: str, layout: QLayout, run: Callable[[], object], look: str = "plate") -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setProperty("look", look)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setLayout(layout)
+        self.clicked.connect(lambda: run())
+
+    def sizeHint(self) -> QSize:
+        return QWidget.sizeHint(self)
+
+    def minimumSizeHint(self) -> QSize:
+        return QWidget.minimumSizeHint(self)
+
+
+class Segments(QFrame):
+    """A row of choices, of which one is on."""
+
+    chosen = Signal(str)
+
+    def __init__(self, choices: Mapping[str, str]) -> None:
+        super().__init__()
+        self.setProperty("look", "segments")
+        self.setFixedHeight(32)
+        self.buttons = {key: self._segment(key, text) for key, text in choices.items()}
+        self.setLayout(row(*self.buttons.values(), spacing=0, margins=2))
+        group = QButtonGroup(self)
+        for each in self.buttons.values():
+            group.addButton(each)
+        self.set_choice(next(iter(choices)))
+
+    @property
+    def choice(self) -> str:
+        return next(key for key, each in self.buttons.items() if each.isChecked())
+
+    def set_choice(self, key: str) -> None:
+        self.buttons[key].setChecked(True)
+
+    def _segment(self, key: str, text: str) -> QPushButton:
+        segment = button(text, lambda: self.chosen.emit(key), "segment")
+        segment.setCheckable(True)
+        return segment

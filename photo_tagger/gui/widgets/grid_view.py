@@ -1,0 +1,155 @@
+"""The half of the grid that scrolls and paints. Only the tiles in view cost anything."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QPoint, QRect, Qt, Signal
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+
+from photo_tagger.gui import theme
+from photo_tagger.gui.previews import Previews
+from photo_tagger.gui.widgets.arrangement import HEADING_HEIGHT, Arrangement, Contents, Heading, Section
+from photo_tagger.gui.widgets.controls import MARGIN
+
+_TOP, _FOOT = 6, 84  # the foot leaves room for the bar that floats over a selection
+
+
+class TileState(NamedTuple):
+    selected: bool = False
+    hovered: bool = False
+    focused: bool = False
+
+
+class Tiles:
+    """How one kind of item looks in a grid."""
+
+    gap = 4
+    caption = 0  # the height of the text under each picture
+
+    def __init__(self, previews: Previews) -> None:
+        self.previews = previews
+
+    def paint(self, painter: QPainter, rect: QRect, item: Any, state: TileState) -> None:
+        raise NotImplementedError
+
+    def describe(self, item: Any) -> str:
+        """What a screen reader says."""
+        raise NotImplementedError
+
+
+class GridView(QAbstractScrollArea):
+    rearranged = Signal()
+
+    def __init__(self, tiles: Tiles, size: int) -> None:
+        super().__init__()
+        self.contents = Contents()
+        self.detail_of: Callable[[Section], str] = lambda section: section.detail
+        self.tiles, self.tile_size = tiles, size
+        self.arrangement = Arrangement(self.contents, 0, size, 0)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.verticalScrollBar().setSingleStep(40)
+        self.verticalScrollBar().rangeChanged.connect(self._show_handle_if_needed)
+        self._show_handle_if_needed(0, 0)
+        self._arranged_width = 0
+        self.set_tiles(tiles)
+
+    def set_tiles(self, tiles: Tiles) -> None:
+        self.tiles = tiles
+        tiles.previews.arrived.connect(self.redraw, Qt.ConnectionType.UniqueConnection)
+
+    def set_contents(self, contents: Contents) -> None:
+        """Show other contents, keeping in place whatever is in view."""
+        self._rearrange(contents)
+
+    def set_tile_size(self, size: int) -> None:
+        self.tile_size = size
+        self._rearrange(self.contents)
+
+    def redraw(self) -> None:
+        self.viewport().update()
+
+    def tile_rect(self, index: int) -> QRect:
+        return QRect(*self.arrangement.rect(index)).translated(self._origin())
+
+    def index_at(self, point: QPoint) -> int | None:
+        return next(iter(self.indexes_in(QRect(point, point))), None)
+
+    def indexes_in(self, area: QRect) -> list[int]:
+        area = area.translated(-self._origin())
+        tiles = self.arrangement.tiles_between(area.top(), area.bottom())
+        return [index for index, rect in tiles if area.intersects(QRect(*rect))]
+
+    def heading_at(self, point: QPoint) -> Heading | None:
+        point = point - self._origin()
+        headings = self.arrangement.headings_between(point.y(), point.y())
+        return next((each for each in headings if 0 <= point.x() - each.left < each.width), None)
+
+    def scroll_to(self, index: int) -> None:
+        rect, bar = self.tile_rect(index), self.verticalScrollBar()
+        below, above = rect.bottom() + _FOOT - self.viewport().height(), rect.top() - HEADING_HEIGHT - _TOP
+        bar.setValue(bar.value() + min(max(below, 0), above))
+
+    def state_of(self, index: int) -> TileState:
+        return TileState()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        origin = self._origin()
+        top, bottom = event.rect().top() - origin.y(), event.rect().bottom() - origin.y()
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
+            for index, rect in self.arrangement.tiles_between(top - _TOP, bottom + _TOP):
+                item = self.contents.items[index]
+                self.tiles.paint(painter, QRect(*rect).translated(origin), item, self.state_of(index))
+            for heading in self.arrangement.headings_between(top, bottom):
+                rect_of_text = QRect(heading.left, heading.top, heading.width, HEADING_HEIGHT - 4)
+                self._paint_heading(painter, rect_of_text.translated(origin), heading)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.viewport().width() == self._arranged_width:
+            self._set_range()
+        else:
+            self._rearrange(self.contents)
+
+    def _paint_heading(self, painter: QPainter, rect: QRect, heading: Heading) -> None:
+        section = self.contents.sections[heading.section]
+        baseline = rect.bottom() - 9
+        for text, font, role in (
+            (section.title, theme.font(14, QFont.Weight.DemiBold), "text"),
+            (self.detail_of(section), theme.font(13), "muted"),
+        ):
+            painter.setFont(font)
+            painter.setPen(theme.colour(role))
+            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, rect.width())
+            painter.drawText(rect.left(), baseline, text)
+            rect.setLeft(rect.left() + painter.fontMetrics().horizontalAdvance(text) + 10)
+
+    def _origin(self) -> QPoint:
+        return QPoint(MARGIN, _TOP - self.verticalScrollBar().value())
+
+    def _rearrange(self, contents: Contents) -> None:
+        bar = self.verticalScrollBar()
+        in_view = self.indexes_in(self.viewport().rect()) if bar.value() else []
+        anchors = [(self.contents.keys[index], self.tile_rect(index).top()) for index in in_view]
+        self.contents, self._arranged_width = contents, self.viewport().width()
+        width = self._arranged_width - MARGIN - MARGIN // 2
+        self.arrangement = Arrangement(contents, width, self.tile_size, self.tiles.gap, self.tiles.caption)
+        self._set_range()
+        for key, top in anchors:
+            if key in contents.index_of:
+                bar.setValue(bar.value() + self.tile_rect(contents.index_of[key]).top() - top)
+                break
+        self.redraw()
+        self.rearranged.emit()
+
+    def _set_range(self) -> None:
+        bar, height = self.verticalScrollBar(), self.viewport().height()
+        bar.setPageStep(height)
+        bar.setRange(0, max(_TOP + self.arrangement.height + _FOOT - height, 0))
+
+    def _show_handle_if_needed(self, _: int, maximum: int) -> None:
+        # The bar keeps its room either way, or it would change the layout that it depends on.
+        self.verticalScrollBar().setEnabled(maximum > 0)

@@ -1,0 +1,44 @@
+"""Numbers, dates and users' text, made fit to show."""
+
+import html
+from collections.abc import Sequence
+from datetime import datetime
+
+
+def count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def day(moment: datetime) -> str:
+    return f"{moment:%A} {moment.day} {moment:%B %Y}"
+
+
+def duration(seconds: float) -> str:
+    """A span of time in its largest round unit."""
+    for unit, length in (("year", 31_557_600), ("month", 2_629_800), ("day", 86_400), ("hour", 3600)):
+        if seconds >= 1.5 * length:
+            return count(round(seconds / length), unit)
+    return count(round(seconds / 60), "minute") if seconds >= 60 else count(round(seconds), "second")
+
+
+def listing(names: Sequence[str], most: int = 3) -> str:
+    """Such as "Ann, Rex and 2 more"."""
+    shown = [isolated(name) for name in names[:most]]
+    if len(names) > most:
+        shown[-1] = f"{len(names) - most + 1} more"
+    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+
+
+def isolated(name: str) -> str:
+    """A name for use in a sentence, which a right-to-left script would otherwise reorder."""
+    return name if name.isascii() else f"\u2068{name}\u2069"
+
+
+def for_tooltip(text: str) -> str:
+    """Qt takes a tooltip for HTML if it looks like it."""
+    return f"<p style='white-space:pre'>{html.escape(text)}</p>" if text else ""
+
+
+def for_button(text: str) -> str:
+    """Qt takes an ampersand in a button or a menu for a shortcut."""
+    return text.replace("&", "&&")
