@@ -2,9 +2,12 @@
 
 Input: `image`, uint8 RGB (1, height, width, 3) of any size. Outputs, one row a query: `scores`, the
 probability of each COCO class and lastly of nothing; `boxes`, centre and size in fractions.
+
+Departures: a small picture is placed in the middle of a larger, empty grid (see `_share_of_grid`); and the
+8-bit network leaves out the feed-forward neurons that calibration found idle.
 """
 
-import json
+from collections.abc import Mapping
 
 import numpy as np
 import onnx
@@ -13,48 +16,74 @@ from photo_tagger.assets import resource
 from photo_tagger.models import resnet50
 from photo_tagger.models.layers import Layers, Weights
 
+CALIBRATION = "detr_calibration.npz"
 WIDTH, HEADS, LAYERS, QUERIES, CLASSES = 256, 8, 6, 100, 92
 EPSILON = 1e-5
-IMAGE_SHAPE = (1, "height", "width", 3)
+LEAST_GRID = 10  # cells of 32 pixels along a side
+REACH = 0.85  # boxes spread a little beyond the picture's share of the grid: by that share to this power
 
 
-def build(weights: Weights, int8: bool, decoders: int = LAYERS) -> onnx.ModelProto:
-    net = Layers(weights, int8)
-    ranges = json.loads(resource("detr_ranges.json").read_text(encoding="utf-8"))
-    operators = resnet50.ByteOperators(net, ranges) if int8 else resnet50.FloatOperators(net)
-    features = resnet50.features(operators, net.input("image", np.uint8, IMAGE_SHAPE))
-    positions = _positions(net, features)
-    answers = _decode(net, _encode(net, features, positions), positions, decoders)
+def build(weights: Weights, int8: bool) -> onnx.ModelProto:
+    calibration = dict(np.load(resource(CALIBRATION))) if int8 else {}
+    net = Layers(_without_idle_neurons(weights, calibration), int8)
+    scores, boxes = assemble(net, calibration)
+    return net.model({"scores": (scores, [1, QUERIES, CLASSES]), "boxes": (boxes, [1, QUERIES, 4])})
+
+
+def assemble(net: Layers, ranges: resnet50.Ranges) -> tuple[str, str]:
+    """Add the whole network, and return its scores and boxes."""
+    operators = resnet50.ByteOperators(net, ranges) if net.int8 else resnet50.FloatOperators(net)
+    features = resnet50.features(operators, net.input("image", np.uint8, [1, "height", "width", 3]))
+    shape = net.op("Cast", net.op("Shape", features), to=onnx.TensorProto.FLOAT)
+    positions = _positions(net, shape)
+    answers = _decode(net, _encode(net, features, positions), positions)
 
     scores = net.op("Softmax", net.linear(answers, *net.parameters("class_labels_classifier"), precise=True))
     boxes = answers
     for index, activation in enumerate(("Relu", "Relu", "Sigmoid")):
         boxes = net.linear(boxes, *net.parameters(f"bbox_predictor.layers.{index}"), precise=True)
         boxes = net.op(activation, boxes)
-    return net.model({"scores": (scores, [1, QUERIES, CLASSES]), "boxes": (boxes, [1, QUERIES, 4])})
+    reach = net.op("Pow", _share_of_grid(net, net.op("Gather", shape, [2, 1, 2, 1])), np.float32(REACH))
+    middle = np.array([0.5, 0.5, 0, 0])
+    return scores, net.op("Add", net.op("Div", net.op("Sub", boxes, middle), reach), middle)
 
 
 def trial_inputs() -> list[dict[str, np.ndarray]]:
     """Pictures of the sizes that a scan alternates between, which some accelerators take badly."""
     ramp = np.arange(3 * 512 * 512).astype(np.uint8).reshape(1, 512, 512, 3)
-    return [
-        {"image": ramp[:, :height, :width].copy()} for height, width in ((224, 320), (320, 224), (384, 512))
-    ]
+    sizes = (224, 320), (320, 224), (384, 512)
+    return [{"image": ramp[:, :height, :width].copy()} for height, width in sizes]
 
 
-def _positions(net: Layers, features: str) -> str:
+def _without_idle_neurons(weights: Weights, calibration: Mapping[str, np.ndarray]) -> Weights:
+    kept = dict(weights)
+    for layer in (name.removesuffix(".fc1") for name in calibration if name.endswith(".fc1")):
+        busy = calibration[f"{layer}.fc1"]
+        kept[f"{layer}.fc1.weight"] = weights[f"{layer}.fc1.weight"][busy]
+        kept[f"{layer}.fc1.bias"] = weights[f"{layer}.fc1.bias"][busy]
+        kept[f"{layer}.fc2.weight"] = weights[f"{layer}.fc2.weight"][:, busy]
+    return kept
+
+
+def _share_of_grid(net: Layers, cells: str) -> str:
+    """DETR never saw a coarse grid in training, and on one it doubles and misplaces its boxes. So the cells
+    of a small picture keep the spacing of LEAST_GRID, and cover only this share of the grid.
+    """
+    return net.op("Min", net.op("Div", cells, np.float32(LEAST_GRID)), np.float32(1))
+
+
+def _positions(net: Layers, shape: str) -> str:
     """Each cell's code: sines and cosines of its row in the first half, of its column in the second."""
     channels = np.arange(WIDTH // 2)
     frequencies, phases = 2 * np.pi / 10000 ** (channels // 2 * 4 / WIDTH), channels % 2 * np.pi / 2
+    one, half = np.float32(1), np.float32(0.5)
 
-    def code(axis: int, shape: list[int], padding: list[int]) -> str:
-        length = net.op(
-            "Cast", net.op("Gather", net.op("Shape", features), np.int64(axis)), to=onnx.TensorProto.FLOAT
-        )
-        steps = net.op("Range", np.float32(1), net.op("Add", length, np.float32(1)), np.float32(1))
-        fractions = net.op("Reshape", net.op("Div", steps, length), shape)
-        waves = net.op("Sin", net.op("Add", net.op("Mul", fractions, frequencies), phases))
-        return net.op("Pad", waves, padding, None, [-1])
+    def code(axis: int, layout: list[int], padding: list[int]) -> str:
+        cells = net.op("Gather", shape, np.int64(axis))
+        places = net.op("Div", net.op("Range", one, net.op("Add", cells, one), one), cells)
+        places = net.op("Add", net.op("Mul", net.op("Sub", places, half), _share_of_grid(net, cells)), half)
+        angles = net.op("Mul", net.op("Reshape", places, layout), frequencies)
+        return net.op("Pad", net.op("Sin", net.op("Add", angles, phases)), padding, None, [-1])
 
     grid = net.op("Add", code(1, [-1, 1, 1], [0, WIDTH // 2]), code(2, [1, -1, 1], [WIDTH // 2, 0]))
     return net.op("Reshape", grid, [1, -1, WIDTH])
@@ -70,11 +99,11 @@ def _encode(net: Layers, features: str, positions: str) -> str:
     return x
 
 
-def _decode(net: Layers, memory: str, positions: str, layers: int) -> str:
+def _decode(net: Layers, memory: str, positions: str) -> str:
     queries = net.weights["model.query_position_embeddings.weight"][None]
     placed_memory = net.op("Add", memory, positions)
     x = net.op("Identity", np.zeros_like(queries))
-    for index in range(layers):
+    for index in range(LAYERS):
         name = f"model.decoder.layers.{index}"
         placed = net.op("Add", x, queries)
         x = _attention(net, f"{name}.self_attn", x, placed, placed, x)
@@ -93,6 +122,6 @@ def _attention(net: Layers, name: str, x: str, queries: str, keys: str, values: 
 
 
 def _feed_forward(net: Layers, name: str, x: str) -> str:
-    hidden = net.op("Relu", net.linear(x, *net.parameters(f"{name}.fc1")))
+    hidden = net.expose(f"{name}.fc1", net.op("Relu", net.linear(x, *net.parameters(f"{name}.fc1"))))
     change = net.linear(hidden, *net.parameters(f"{name}.fc2"))
     return net.normalise(net.op("Add", x, change), f"{name}.final_layer_norm", EPSILON)

@@ -47,7 +47,7 @@ class Graph:
         skip = self._branch(lambda: self.op("Identity", value))
         return self.op("If", condition, then_branch=self._branch(lambda: step(value)), else_branch=skip)
 
-    def model(self, outputs: Mapping[str, tuple[str, Shape]]) -> onnx.ModelProto:
+    def model(self, outputs: Mapping[str, tuple[str, Shape | None]]) -> onnx.ModelProto:
         """The finished model. Each output is a float value with its shape, under the name that callers use."""
         renamings = [helper.make_node("Identity", [value], [name]) for name, (value, _) in outputs.items()]
         results = [_value(name, np.float32, shape) for name, (_, shape) in outputs.items()]

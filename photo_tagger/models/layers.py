@@ -30,6 +30,12 @@ class Layers(Graph):
     def __init__(self, weights: Weights, int8: bool) -> None:
         super().__init__()
         self.weights, self.int8 = weights, int8
+        self.activations: dict[str, str] = {}
+
+    def expose(self, name: str, value: str) -> str:
+        """Name a value, so that calibration can measure it."""
+        self.activations[name] = value
+        return value
 
     def parameters(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]

@@ -14,7 +14,7 @@ PREFIX = "model.backbone.conv_encoder.model"
 STAGES = (3, 4, 6, 3)  # blocks in each
 GREY = 115  # the level nearest to ImageNet's mean, which 8-bit convolution pads with
 
-Ranges = Mapping[str, tuple[float, float]]  # the least and greatest value worth keeping of each activation
+Ranges = Mapping[str, np.ndarray]  # the least and greatest value worth keeping of each activation
 
 
 class Convolution(NamedTuple):
@@ -30,12 +30,9 @@ class Convolution(NamedTuple):
 
 @dataclass
 class FloatOperators:
-    """Channels first. Remembers each activation by name, so that its range can be measured."""
+    """Channels first, as the standard operators want them."""
 
     net: Layers
-
-    def __post_init__(self) -> None:
-        self.activations: dict[str, str] = {}
 
     def enter(self, image: str) -> str:
         pixels = self.net.op("Cast", image, to=onnx.TensorProto.FLOAT)
@@ -43,15 +40,13 @@ class FloatOperators:
 
     def convolve(self, x: str, layer: Convolution, rectify: bool) -> str:
         x = self.net.op("Conv", x, layer.weight, layer.bias, **layer.geometry)
-        self.activations[layer.name] = self.net.op("Relu", x) if rectify else x
-        return self.activations[layer.name]
+        return self.net.expose(layer.name, self.net.op("Relu", x) if rectify else x)
 
     def pool(self, x: str) -> str:
         return self.net.op("MaxPool", x, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
 
     def join(self, name: str, x: str, shortcut: str) -> str:
-        self.activations[name] = self.net.op("Relu", self.net.op("Add", x, shortcut))
-        return self.activations[name]
+        return self.net.expose(name, self.net.op("Relu", self.net.op("Add", x, shortcut)))
 
     def leave(self, x: str) -> str:
         return self.net.op("Transpose", x, perm=[0, 2, 3, 1])
