@@ -41,9 +41,9 @@ def test_imported_tags_teach_the_recogniser(library, album, boxed):
         for photo in (0, 1, 4):
             (album / f"{photo}.jpg.json").write_text('{"people": [{"name": "Ann"}]}')
     finish(library.scanner.scan())
-    assert {"5.jpg", "6.jpg"} <= {path.name for path in library.photos.find("Ann")}
-    for entry in exported(library).values():
-        assert [each["name"] for each in entry["appearances"]].count("Ann") <= 1
+    ann, stranger = exported(library)["5.jpg"]["appearances"]  # two years later
+    assert (ann["name"], ann["status"]) == ("Ann", "automatic" if boxed else "suggested")
+    assert stranger["name"] is None
 
 
 def test_a_box_in_the_wrong_frame_finds_its_face(library, album):
