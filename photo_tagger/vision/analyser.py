@@ -15,7 +15,9 @@ from photo_tagger.vision.jobs import Face, Figure
 from photo_tagger.vision.pairing import pair
 from photo_tagger.vision.pixels import cut
 
-SURELY_HUMAN = 0.9  # a face finder's score that no animal's face reaches
+CLEAR_FACE, HUMAN_FACE = 0.87, 0.92  # scores that few posters and pets reach, and that no pet does
+SMALL_FACE = 0.1  # of the photo's height
+RIDER = 0.15  # a face less tall than this share of an animal is not its own
 
 
 class Analyser:
@@ -32,10 +34,13 @@ class Analyser:
         paired = pair([face.box for face in faces], people)
 
         found = []
-        for index, descriptor in enumerate(self._describe_faces(pixels, faces)):
-            face = faces[index].box
-            body = people[paired[index]] if index in paired else _guess_body(pixels, face)
-            found.append(Appearance(PERSON, face, body, descriptor))
+        for index, (face, descriptor) in enumerate(
+            zip(faces, self._describe_faces(pixels, faces), strict=True)
+        ):
+            guess = None if _is_faint(face) else _guess_body(pixels, face.box)
+            found.append(
+                Appearance(PERSON, face.box, people[paired[index]] if index in paired else guess, descriptor)
+            )
         found += [Appearance(PERSON, body=box) for i, box in enumerate(people) if i not in paired.values()]
         found += [Appearance(animal.kind, body=animal.box) for animal in animals]
         return self._describe_bodies(pixels, found)
@@ -88,7 +93,14 @@ def _guess_body(pixels: np.ndarray, face: Box) -> Box:
     return body_from_face(face, aspect=pixels.shape[1] / pixels.shape[0])
 
 
+def _is_faint(face: Face) -> bool:
+    """With no figure under it, such a face is on a poster or deep in a crowd: no body is guessed for it."""
+    return face.score < CLEAR_FACE and face.box.height < SMALL_FACE
+
+
 def _is_an_animals(face: Face, animals: Sequence[Figure], people: Sequence[Box]) -> bool:
-    """Face finders fire on dogs and cats too. Such a face lies within the animal, and heads no person."""
-    within = any(face.box.share_in(animal.box) > 0.7 for animal in animals)
-    return within and face.score < SURELY_HUMAN and not pair([face.box], people)
+    """Face finders fire on dogs and cats too, if less surely than on the person who holds one."""
+    fits = any(
+        face.box.share_in(each.box) > 0.7 and face.box.height > RIDER * each.box.height for each in animals
+    )
+    return fits and face.score < (CLEAR_FACE if pair([face.box], people) else HUMAN_FACE)

@@ -4,8 +4,9 @@ Departures: the picture is far smaller than the paper's, and no larger than the 
 is the dearest step of a scan. At such sizes DETR repeats itself, so its boxes are merged by vote.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,16 +14,33 @@ from photo_tagger.appearance import PERSON
 from photo_tagger.geometry import Box
 from photo_tagger.models.runtime import open_network
 from photo_tagger.models.store import ModelStore
-from photo_tagger.vision.boxes import iou, suppress
+from photo_tagger.vision.boxes import iou, overlap, suppress
 from photo_tagger.vision.jobs import Face, Figure
 from photo_tagger.vision.pairing import pair
 from photo_tagger.vision.pixels import resize
 
-PEOPLE = {1: PERSON}  # by COCO's class numbers
-ANIMALS = {
-    **{16: "bird", 17: "cat", 18: "dog", 19: "horse", 20: "sheep", 21: "cow"},
-    **{22: "elephant", 23: "bear", 24: "zebra", 25: "giraffe"},
-}
+
+class Kind(NamedTuple):
+    name: str
+    coco_class: int
+    prior: float = 1  # how much commoner in an album than in COCO: a white, woolly thing is likelier a dog
+
+
+TOY = "teddy bear"
+PEOPLE = (Kind(PERSON, 1),)
+ANIMALS = (
+    Kind("dog", 18, 30),
+    Kind("cat", 17, 10),
+    Kind("bird", 16),
+    Kind("horse", 19),
+    Kind("sheep", 20),
+    Kind("cow", 21),
+    Kind("elephant", 22),
+    Kind("bear", 23, 0.1),
+    Kind("zebra", 24),
+    Kind("giraffe", 25),
+    Kind(TOY, 88),
+)
 
 CELL = 32  # pixels along the side of what the network sees as one token; cost goes with their number
 GLANCE, CLOSE = 54, 160  # cells in a view
@@ -31,8 +49,9 @@ LEAST_ROWS = 5
 CELLS_A_FACE = 0.65  # the height that the largest face should have in the view
 SMALL = 3.5  # a figure of fewer cells than this from end to end is poorly seen
 
-POSSIBLE, SURE_ANIMAL, SURE_PERSON = 0.5, 0.7, 0.93
+POSSIBLE, LIKELY, SURE_ANIMAL, SURE_PERSON = 0.5, 0.7, 0.85, 0.93
 SAME = 0.55  # the overlap (IoU) beyond which two boxes are of one figure
+PART = 0.72  # the same for animals, over the smaller box (Dohnal and Matecny, 2014)
 
 
 class DetrFigures:
@@ -45,7 +64,7 @@ class DetrFigures:
         figures = self._look(pixels, cells)
         if cells < CLOSE * 3 / 4 and _calls_for_closer_look(figures, faces, cells, aspect):
             figures = self._look(pixels, CLOSE)
-        return _accepted(figures, faces)
+        return _people(figures, faces) + _animals(figures)
 
     def _look(self, pixels: np.ndarray, cells: float) -> list[Figure]:
         """All possible figures, in a view of about this many cells."""
@@ -67,21 +86,19 @@ def grid(cells: float, aspect: float) -> tuple[int, int]:
     return (long, short) if aspect >= 1 else (short, long)
 
 
-def merged(scores: np.ndarray, boxes: np.ndarray, kinds: Mapping[int, str]) -> list[Figure]:
+def merged(scores: np.ndarray, boxes: np.ndarray, kinds: Sequence[Kind]) -> list[Figure]:
     """One figure for each cluster of queries. Kinds pool their chances: half dog, half cat is surely a pet."""
-    chances = scores[:, list(kinds)]
+    chances = scores[:, [kind.coco_class for kind in kinds]]
     possible = (chances.sum(axis=1) >= POSSIBLE) & (boxes[:, 2:] > boxes[:, :2]).all(axis=1)
     chances, boxes = chances[possible], boxes[possible]
-    certainty = chances.sum(axis=1)
+    certainty = chances.sum(axis=1).clip(0, 1)
     odds = certainty / np.maximum(1 - certainty, 1e-3)
     figures = []
     for best in suppress(boxes, certainty, SAME):
         votes = odds * (iou(boxes[best], boxes)[0] > SAME)
-        box, kind = (
-            Box(*(votes @ boxes / votes.sum()).tolist()),
-            list(kinds.values())[(votes @ chances).argmax()],
-        )
-        figures.append(Figure(box.clipped(), min(float(certainty[best]), 1.0), kind))
+        box = Box(*(votes @ boxes / votes.sum()).tolist()).clipped()
+        likeliest = kinds[(votes @ chances * [kind.prior for kind in kinds]).argmax()]
+        figures.append(Figure(box, float(certainty[best]), likeliest.name))
     return figures
 
 
@@ -96,7 +113,7 @@ def _cells_for(faces: Sequence[Face], aspect: float) -> float:
 def _calls_for_closer_look(figures: list[Figure], faces: Sequence[Face], cells: float, aspect: float) -> bool:
     """Whether the photo is of small figures, or of more people than faces: bodies must then tell who is who."""
     columns, rows = grid(cells, aspect)
-    likely = [figure for figure in figures if figure.score >= SURE_ANIMAL]
+    likely = [figure for figure in figures if figure.score >= LIKELY]
     lengths = [max(figure.box.width * columns, figure.box.height * rows) for figure in likely]
     people = sum(figure.kind == PERSON and figure.score >= SURE_PERSON for figure in figures)
     return (not faces and 0 < max(lengths, default=0) < SMALL) or people >= max(
@@ -104,10 +121,17 @@ def _calls_for_closer_look(figures: list[Figure], faces: Sequence[Face], cells: 
     )
 
 
-def _accepted(figures: list[Figure], faces: Sequence[Face]) -> list[Figure]:
-    """The sure figures, and doubtful people that a face left over vouches for."""
-    sure = [each for each in figures if each.score >= (SURE_PERSON if each.kind == PERSON else SURE_ANIMAL)]
-    doubtful = [each for each in figures if each.kind == PERSON and each not in sure]
-    claimed = pair([face.box for face in faces], [each.box for each in sure if each.kind == PERSON])
+def _people(figures: list[Figure], faces: Sequence[Face]) -> list[Figure]:
+    """The sure ones, and the doubtful ones that a face left over vouches for."""
+    sure = [each for each in figures if each.kind == PERSON and each.score >= SURE_PERSON]
+    doubtful = [each for each in figures if each.kind == PERSON and each.score < SURE_PERSON]
+    claimed = pair([face.box for face in faces], [each.box for each in sure])
     spare = [face.box for index, face in enumerate(faces) if index not in claimed]
     return sure + [doubtful[index] for index in pair(spare, [each.box for each in doubtful]).values()]
+
+
+def _animals(figures: list[Figure]) -> list[Figure]:
+    """DETR often boxes half of an animal as well as the whole. People, by contrast, do overlap that much."""
+    sure = [each for each in figures if each.kind not in (PERSON, TOY) and each.score >= SURE_ANIMAL]
+    kept = suppress([each.box for each in sure], [each.score for each in sure], PART, overlap)
+    return [sure[index] for index in kept]
