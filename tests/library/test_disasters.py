@@ -150,7 +150,13 @@ def test_a_decoder_that_crashes_or_hangs_costs_one_photo(library, tmp_path, monk
     for seed, name in enumerate(("a", "crash", "d", "hang", "z")):
         save(tmp_path / f"photos/{name}.png", seed=seed)
     monkeypatch.setattr(scanning, "_run_task", run_with_a_faulty_decoder)
-    monkeypatch.setattr(workers, "SECONDS_FOR_A_PHOTO", 10)
+    start = workers.Workers._start
+
+    def impatient_with_the_hang(self, function, task, seconds):
+        assert seconds == workers.SECONDS_FOR_A_PHOTO
+        return start(self, function, task, 1 if task.file.path.endswith("hang.png") else seconds)
+
+    monkeypatch.setattr(workers.Workers, "_start", impatient_with_the_hang)
     library.engines.use_cores(1)
     scan(library, tmp_path / "photos")
     assert set(exported(library)) == {"a.png", "d.png", "z.png"}
