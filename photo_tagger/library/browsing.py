@@ -9,6 +9,7 @@ from photo_tagger import query as language
 from photo_tagger.catalog import files, individuals, photos, search
 from photo_tagger.catalog.database import Catalog
 from photo_tagger.errors import UserError
+from photo_tagger.geometry import WHOLE
 from photo_tagger.library.history import History
 from photo_tagger.names import checked, key_of
 from photo_tagger.records import Album, Event, Outcome, PhotoDetails, Progress
@@ -83,6 +84,19 @@ class Photos:
         from photo_tagger.photos.previews import encode
 
         return encode(pixels_of(self._catalog, photo_id, longest), longest)
+
+    def large_portrait(self, appearance_id: int, size: int) -> bytes | None:
+        """The same square as `portrait`, cut from the original."""
+        from photo_tagger.library.examining import pixels_of
+        from photo_tagger.photos.previews import portrait
+
+        with self._catalog.reading() as db:
+            tags = individuals.tags(db, [appearance_id])
+        for tag in tags:
+            box = tag.face or tag.body or WHOLE
+            pixels = pixels_of(self._catalog, tag.photo_id, round(size / max(box.width, 0.1)))
+            return portrait(pixels, tag.face, tag.body, size)
+        return None
 
     def copy(self, photo_ids: Sequence[int], folder: Path) -> Iterator[Progress]:
         """Copy the originals into a folder, numbering any whose name is taken."""

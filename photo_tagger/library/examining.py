@@ -13,11 +13,12 @@ from photo_tagger.catalog.photos import Identity, Portrayed
 from photo_tagger.errors import UserError
 from photo_tagger.exchange.faults import sidecar_faults
 from photo_tagger.exchange.tags import read_tags
+from photo_tagger.geometry import WHOLE
 from photo_tagger.library.tasks import Analysis, Describe, Read, Reading, Reanalyse, Setup
 from photo_tagger.library.workers import Failure
 from photo_tagger.models.store import ModelStore
 from photo_tagger.photos import previews
-from photo_tagger.photos.orientation import STEPS, compose, inverse, turn_size
+from photo_tagger.photos.orientation import compose, inverse, turn_pixels, turn_size
 from photo_tagger.photos.reading import Photo, UnreadablePhoto, read_bytes, read_photo
 from photo_tagger.vision.analyser import Analyser
 from photo_tagger.vision.engine import DECODE_SIZE, Engine
@@ -62,11 +63,8 @@ def describe(task: Describe) -> dict[int, Portrayed]:
 def pixels_of(catalog: Catalog, photo_id: int, size: int) -> np.ndarray:
     """A photo of the library, from any file that still holds it or else from its copy as a sample."""
     with catalog.reading() as db:
-        known, paths, sample = (
-            photos.get(db, photo_id),
-            files.paths_of(db, photo_id),
-            photos.sample(db, photo_id),
-        )
+        known, sample = photos.get(db, photo_id), photos.sample(db, photo_id)
+        paths = files.paths_of(db, photo_id)
     for path in filter(Path.exists, paths):
         photo = read_photo(path, size)
         if known and photo.fingerprint == known["fingerprint"]:
@@ -82,9 +80,7 @@ def turned(photo: Photo, orientation: int) -> Photo:
         return photo
     turn = compose(inverse(photo.orientation), orientation)
     width, height = turn_size(photo.width, photo.height, turn)
-    swap, mirror_x, mirror_y = STEPS[turn]
-    pixels = photo.pixels.swapaxes(0, 1) if swap else photo.pixels
-    pixels = pixels[:: -1 if mirror_y else 1, :: -1 if mirror_x else 1].copy()
+    pixels = turn_pixels(photo.pixels, turn)
     return replace(photo, width=width, height=height, orientation=orientation, pixels=pixels)
 
 
@@ -102,8 +98,6 @@ def analyse(setup: Setup, pixels: np.ndarray) -> Analysis:
 def _portray(pixels: np.ndarray, appearance: Appearance) -> Portrayed:
     """Any face makes a better cover than any body, and of two as clear, the larger does."""
     face, body = appearance.face_descriptor, appearance.body_descriptor
-    box = appearance.face or appearance.body
-    clarity = (1 + face.quality if face else 0.9 * body.quality if body else 0) + 0.1 * (
-        box.height if box else 0
-    )
+    clarity = 1 + face.quality if face else 0.9 * body.quality if body else 0
+    clarity += 0.1 * (appearance.face or appearance.body or WHOLE).height
     return Portrayed(appearance, previews.portrait(pixels, appearance.face, appearance.body), float(clarity))

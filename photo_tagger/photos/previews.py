@@ -21,7 +21,7 @@ def encode(pixels: np.ndarray, longest: int) -> bytes:
     return _jpeg(_within(pixels, longest), quality=92)
 
 
-def portrait(pixels: np.ndarray, face: Box | None, body: Box | None) -> bytes:
+def portrait(pixels: np.ndarray, face: Box | None, body: Box | None, size: int = PORTRAIT_SIZE) -> bytes:
     """A square around the face; without one, on the top of a standing body or the middle of any other."""
     height, width = pixels.shape[:2]
     box = face or body or WHOLE
@@ -31,7 +31,7 @@ def portrait(pixels: np.ndarray, face: Box | None, body: Box | None) -> bytes:
     left = round(box.left * width + (across - side) / 2)
     top = round(box.top * height + ((down - side) / 2 if face or down < side else 0))
     left, top = min(max(left, 0), width - side), min(max(top, 0), height - side)
-    return _jpeg(_within(pixels[top : top + side, left : left + side], PORTRAIT_SIZE), quality=75)
+    return _jpeg(_within(pixels[top : top + side, left : left + side], size), quality=75)
 
 
 def _within(pixels: np.ndarray, longest: int) -> Image.Image:
