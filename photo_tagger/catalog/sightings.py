@@ -1,42 +1,57 @@
-"""What grouping reads and writes: events, descriptors, sightings and groups. Rows here are plain tuples."""
+"""What grouping reads and writes: events, descriptors, sightings and groups."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from photo_tagger.catalog.database import AMONG, Connection, column, listed, value
 
+SIGHTED = "sightings s JOIN sighted m ON m.sighting_id = s.id"
+SIGHTINGS = "SELECT id, group_id, maker, weight, look FROM sightings"
+
+
+class Sighting(NamedTuple):
+    id: int
+    group: int
+    maker: str = ""  # of its face or coat, if it shows one
+    weight: float = 0.0
+    look: bytes = b""
+
+
+class Place(NamedTuple):
+    """Where an appearance has been put."""
+
+    appearance: int
+    sighting: int
+    group: int
+
 
 def rows(db: Connection, sql: str, *parameters: object) -> list[tuple]:
-    """As tuples, which are twice as quick to make as named rows."""
+    """As plain tuples, which are twice as quick to make as named rows."""
     cursor = db.cursor()
     cursor.row_factory = None
     return cursor.execute(sql, parameters).fetchall()
 
 
 def timeline(db: Connection) -> list[tuple]:
-    """Each photo's id, seconds (None if undated), folder (None for a mere sample) if undated, and event."""
-    return rows(
-        db,
-        """SELECT id, CAST(strftime('%s', taken) AS REAL), iif(taken IS NULL, directory, NULL),
-        coalesce(event_id, 0) FROM photos ORDER BY id""",
-    )
+    """Each photo's id, seconds (None if undated), folder (if undated, and no mere sample) and event."""
+    sql = """SELECT id, CAST(strftime('%s', taken) AS REAL), iif(taken IS NULL, directory, NULL),
+        coalesce(event_id, 0) FROM photos ORDER BY id"""
+    return rows(db, sql)
 
 
 def lacks_events(db: Connection) -> bool:
     return bool(value(db, "SELECT EXISTS (SELECT 1 FROM photos WHERE event_id IS NULL)"))
 
 
-def put_events(db: Connection, events_and_photos: Iterable[tuple[int, int]]) -> None:
+def put_events(db: Connection, events_and_photos: Iterable[Sequence[int]]) -> None:
     db.executemany("UPDATE photos SET event_id = ? WHERE id = ?", events_and_photos)
 
 
 def appearances_in(db: Connection, photo_ids: Iterable[int]) -> list[tuple]:
     """The id and photo of those with a box, in an order that does not depend on when they were scanned."""
-    return rows(
-        db,
-        f"""SELECT a.id, photo_id FROM appearances a JOIN photos p ON p.id = photo_id
-        WHERE photo_id {AMONG} AND coalesce(face, body) IS NOT NULL ORDER BY taken, fingerprint, a.id""",
-        listed(photo_ids),
-    )
+    sql = f"""SELECT a.id, photo_id FROM appearances a JOIN photos p ON p.id = photo_id
+        WHERE photo_id {AMONG} AND coalesce(face, body) IS NOT NULL ORDER BY taken, fingerprint, a.id"""
+    return rows(db, sql, listed(photo_ids))
 
 
 def descriptors(db: Connection, appearance_ids: Iterable[int]) -> list[tuple]:
@@ -48,75 +63,77 @@ def descriptors(db: Connection, appearance_ids: Iterable[int]) -> list[tuple]:
 
 def occasions_of(db: Connection, photo_ids: Iterable[int]) -> list[int]:
     """Where these photos' appearances were when last grouped."""
-    sql = f"SELECT DISTINCT occasion FROM sighted JOIN sightings ON id = sighting_id WHERE photo_id {AMONG}"
-    return column(db, sql, listed(photo_ids))
+    return column(db, f"SELECT DISTINCT occasion FROM {SIGHTED} WHERE photo_id {AMONG}", listed(photo_ids))
 
 
-def on_occasions(db: Connection, occasions: Iterable[int]) -> list[tuple]:
-    """Each appearance with its sighting and its group."""
-    sql = f"""SELECT appearance_id, id, group_id FROM sightings JOIN sighted ON sighting_id = id
-        WHERE occasion {AMONG}"""
-    return rows(db, sql, listed(occasions))
+def places_on(db: Connection, occasions: Iterable[int]) -> list[Place]:
+    return _places(db, "occasion", occasions)
 
 
-def with_looks(db: Connection, maker: str) -> list[tuple]:
-    """The id, group, weight and look of every sighting that this maker described."""
-    return rows(db, "SELECT id, group_id, weight, look FROM sightings WHERE maker = ?", maker)
+def places_of(db: Connection, appearance_ids: Iterable[int]) -> list[Place]:
+    return _places(db, "appearance_id", appearance_ids)
 
 
-def in_groups(db: Connection, group_ids: Iterable[int]) -> list[tuple]:
-    """The id, group, maker, weight and look of these groups' sightings."""
-    sql = f"SELECT id, group_id, maker, weight, look FROM sightings WHERE group_id {AMONG} ORDER BY group_id, id"
-    return rows(db, sql, listed(group_ids))
+def _places(db: Connection, key: str, ids: Iterable[int]) -> list[Place]:
+    sql = f"SELECT appearance_id, id, group_id FROM {SIGHTED} WHERE {key} {AMONG}"
+    return list(map(Place._make, rows(db, sql, listed(ids))))
 
 
-def sightings_of(db: Connection, appearance_ids: Iterable[int]) -> list[tuple]:
-    """Each appearance with its sighting."""
-    sql = f"SELECT appearance_id, sighting_id FROM sighted WHERE appearance_id {AMONG}"
-    return rows(db, sql, listed(appearance_ids))
+def count(db: Connection, maker: str) -> int:
+    return value(db, "SELECT count(*) FROM sightings WHERE maker = ?", maker)
+
+
+def made_by(db: Connection, maker: str) -> list[Sighting]:
+    return _sightings(db, "maker = ?", maker)
+
+
+def in_groups(db: Connection, group_ids: Iterable[int]) -> list[Sighting]:
+    return _sightings(db, f"group_id {AMONG} ORDER BY group_id, id", listed(group_ids))
+
+
+def holding(db: Connection, appearance_ids: Iterable[int]) -> list[Sighting]:
+    among = f"id IN (SELECT sighting_id FROM sighted WHERE appearance_id {AMONG})"
+    return _sightings(db, among, listed(appearance_ids))
+
+
+def _sightings(db: Connection, condition: str, parameter: object) -> list[Sighting]:
+    return list(map(Sighting._make, rows(db, f"{SIGHTINGS} WHERE {condition}", parameter)))
 
 
 def photos_of(db: Connection, sighting_ids: Iterable[int]) -> list[tuple]:
     """A sighting and a photo for each of their appearances."""
-    return rows(
-        db, f"SELECT sighting_id, photo_id FROM sighted WHERE sighting_id {AMONG}", listed(sighting_ids)
-    )
+    sql = f"SELECT sighting_id, photo_id FROM sighted WHERE sighting_id {AMONG}"
+    return rows(db, sql, listed(sighting_ids))
 
 
 def last_group(db: Connection) -> int:
     return value(db, "SELECT coalesce(max(group_id), 0) FROM sightings")
 
 
-def replace(
-    db: Connection, gone: Iterable[int], sightings: Iterable[tuple], sighted: Iterable[tuple]
-) -> None:
-    db.execute(f"DELETE FROM sightings WHERE id {AMONG}", (listed(gone),))
-    db.executemany("INSERT INTO sightings VALUES (?, ?, ?, ?, ?, ?)", sightings)
-    db.executemany("INSERT INTO sighted VALUES (?, ?, ?, ?)", sighted)
+def remove(db: Connection, sighting_ids: Iterable[int]) -> None:
+    db.execute(f"DELETE FROM sightings WHERE id {AMONG}", (listed(sighting_ids),))
+
+
+def add(db: Connection, sighting: Sighting, occasion: int, members: Iterable[tuple[int, int, int]]) -> None:
+    """Each member is an appearance, its photo and its tie."""
+    db.execute("INSERT INTO sightings VALUES (?, ?, ?, ?, ?, ?)", (*sighting, occasion))
+    db.executemany("INSERT INTO sighted VALUES (?, ?, ?, ?)", [(*member, sighting.id) for member in members])
 
 
 def move(db: Connection, groups_and_sightings: Iterable[tuple[int, int]]) -> None:
     db.executemany("UPDATE sightings SET group_id = ? WHERE id = ?", groups_and_sightings)
 
 
-def publish(db: Connection, group_ids: Sequence[int]) -> None:
-    """Tell these groups' appearances their group, or that they are alone, and leave the groups to be named."""
-    members = "sightings s JOIN sighted ON sighting_id = s.id"
+def publish(db: Connection, group_ids: Iterable[int]) -> None:
+    """Give these groups' appearances their group, or none if alone, and leave the groups to be named."""
+    groups = (listed(group_ids),)
     db.execute(
         f"""WITH numbers AS MATERIALIZED (
-            SELECT value AS id, iif(
-                (SELECT 1 FROM {members} WHERE s.group_id = value LIMIT 1 OFFSET 1), value, NULL
-            ) AS number
+            SELECT value, (SELECT value FROM {SIGHTED} WHERE group_id = value LIMIT 1 OFFSET 1) AS number
             FROM json_each(?)
         )
-        UPDATE appearances SET group_id = number FROM numbers n CROSS JOIN {members}
-        WHERE s.group_id = n.id AND appearances.id = appearance_id AND appearances.group_id IS NOT number""",
-        (listed(group_ids),),
+        UPDATE appearances AS a SET group_id = number FROM numbers CROSS JOIN {SIGHTED}
+        WHERE s.group_id = value AND a.id = appearance_id AND a.group_id IS NOT number""",
+        groups,
     )
-    db.execute("INSERT OR IGNORE INTO regrouped SELECT value FROM json_each(?)", (listed(group_ids),))
-
-
-def groups_outliving(db: Connection, group_ids: Iterable[int], gone: Iterable[int]) -> list[int]:
-    """Those of the groups that have a sighting besides the ones gone."""
-    sql = f"SELECT DISTINCT group_id FROM sightings WHERE group_id {AMONG} AND NOT id {AMONG}"
-    return column(db, sql, listed(group_ids), listed(gone))
+    db.execute("INSERT OR IGNORE INTO regrouped SELECT value FROM json_each(?)", groups)

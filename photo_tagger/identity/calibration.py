@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal
 
 import numpy as np
@@ -10,34 +10,58 @@ import numpy as np
 from photo_tagger.assets import resource
 
 NEIGHBOURS = 10
+MOST_WARINESS = 8.0  # in log odds
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """Two clear descriptors at a cosine of c give `slope * (c - even)` in log odds of being one individual."""
+    """Two clear descriptors at a cosine of c give log odds of `slope * (c - even)` that they are of one."""
 
     maker: str
     cue: Literal["face", "clothes", "coat"]
     slope: float
     even: float
-    cohort: np.ndarray | None = None  # strangers, to tell where in the space faces crowd together
-    crowding: float = 0.0  # how much a crowded spot raises `even`
+    cohort: np.ndarray | None = None  # unit descriptors of strangers
+    crowding: float = 0.0  # how much `even` rises with the crowd
     usual_crowd: float = 0.0
+    wariness: float = 0.0  # and with strangeness beyond the usual
+    usual_strangeness: float = 0.0
 
     @property
     def lasts(self) -> bool:
         """Whether the cue holds from one event to the next."""
         return self.cue != "clothes"
 
+    def evens(self, directions: np.ndarray) -> np.ndarray:
+        """For each unit descriptor, the cosine with another that says nothing either way."""
+        evens = np.full(len(directions), self.even)
+        if self.crowding:
+            evens += self.crowding * (self.crowd(directions) - self.usual_crowd)
+        if self.wariness:
+            beyond = self.strangeness(directions) - self.usual_strangeness
+            evens += (self.wariness * beyond).clip(0, MOST_WARINESS / self.slope)
+        return evens
+
     def crowd(self, directions: np.ndarray) -> np.ndarray:
-        """How alike the nearest strangers are, as in adaptive score normalisation of speakers."""
-        if self.cohort is None:
-            return np.zeros(len(directions), np.float32)
+        """How alike the nearest strangers are. Likeness is cheap where it is common, as with dark suits."""
+        assert self.cohort is not None
         return np.partition(directions @ self.cohort.T, -NEIGHBOURS)[:, -NEIGHBOURS:].mean(axis=1)
 
-    def evens(self, directions: np.ndarray) -> np.ndarray:
-        """The cosine that says nothing either way, for each of these."""
-        return self.even + self.crowding * (self.crowd(directions) - self.usual_crowd)
+    def strangeness(self, directions: np.ndarray) -> np.ndarray:
+        """The Mahalanobis distance from the strangers.
+
+        A network confuses the kinds of face that it has seldom seen, and above all those of small children.
+        """
+        centre, whitening = self._spread
+        return np.linalg.norm((directions - centre) @ whitening, axis=1)
+
+    @cached_property
+    def _spread(self) -> tuple[np.ndarray, np.ndarray]:
+        assert self.cohort is not None
+        variances, axes = np.linalg.eigh(np.cov(self.cohort.T))
+        return self.cohort.mean(axis=0), (axes / np.sqrt(variances + variances.mean() / 10)).astype(
+            np.float32
+        )
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -48,8 +72,6 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 def calibrations() -> dict[str, Calibration]:
     """By maker. The descriptors of any other maker are evidence of nothing."""
     figures = json.loads(resource("calibration.json").read_text(encoding="utf-8"))
-    with np.load(resource("calibration.npz")) as arrays:
-        for key, array in arrays.items():
-            maker, name = key.split(".")
-            figures[maker][name] = array.astype(np.float32)
-    return {maker: Calibration(maker, **fields) for maker, fields in figures.items()}
+    with np.load(resource("cohorts.npz")) as arrays:
+        cohorts = {maker: cohort.astype(np.float32) for maker, cohort in arrays.items()}
+    return {maker: Calibration(maker, cohort=cohorts.get(maker), **own) for maker, own in figures.items()}

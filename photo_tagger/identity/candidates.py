@@ -9,10 +9,11 @@ import numpy as np
 from photo_tagger.identity.evidence import Looks
 from photo_tagger.identity.exemplars import Gallery
 
-BAR = 6.0  # the evidence at which a subject's exemplars name a stranger
+NO_EVIDENCE = -5.0
 LIKELY = -3.5  # the least score worth a question
 UNSURE = -0.5  # the score of what is likely but may not be named unasked
 CLEAR_LEAD = 2.0  # over the runner-up
+INCUMBENT = 2.5  # correcting a few of a subject's tags vouches for the rest
 HINT = 2.0  # what a tag with no box adds to the group that it seems to mean
 SURE_ODDS = 3.0  # the log odds of being right at a score of 0
 
@@ -35,15 +36,15 @@ class Claims(NamedTuple):
     direct: Mapping[int, int]  # named on a face or coat of the group
     indirect: Mapping[int, int]  # named on a back view, which may be in the group by mistake
     hinted: Mapping[int, int | None]
-    refused: Collection[int]
+    refused: Collection[int]  # on any of its members
 
 
 class _Match(NamedTuple):
     """How each of some looks matches one subject."""
 
     scores: np.ndarray
+    group_score: float
     reasons: list
-    recognised: bool  # the group as a whole is sure to be the subject
     refuted: np.ndarray  # it is clearly more like something that the user said is not the subject
 
 
@@ -54,55 +55,54 @@ def candidates_for(
     count = len(looks) if looks else 1
     anchors = {**claims.hinted, **claims.indirect, **claims.direct}
     matches = {
-        subject: _Match(np.full(count, -BAR), [anchor] * count, False, np.zeros(count, bool))
+        subject: _Match(np.full(count, NO_EVIDENCE), NO_EVIDENCE, [anchor] * count, np.zeros(count, bool))
         for subject, anchor in anchors.items()
     }
     if looks and whole and gallery:
         matches |= _matches(looks, whole, gallery, anchors)
-    entitled = {*claims.direct, *(s for s, match in matches.items() if match.recognised)} or {
-        *claims.indirect
-    }
+    entitled = {*claims.direct, *(s for s in matches if matches[s].group_score >= 0)} or {*claims.indirect}
+    incumbents = {*claims.direct} & {*claims.refused} if len(entitled) > 1 else ()
+    standing = {s: matches[s].scores + INCUMBENT * (s in incumbents) for s in entitled}
     # The name of a group holds even for its poorest views: lift them until the best of its names is enough.
-    lift = -np.max([matches[subject].scores for subject in entitled], axis=0).clip(max=0) if entitled else 0
+    lift = -np.max([*standing.values()], axis=0).clip(max=0) if entitled else 0
 
     found: list[dict[int, Candidate]] = [{} for _ in range(count)]
-    for subject, (scores, reasons, _, refuted) in sorted(matches.items()):
+    for subject, (own, group_score, reasons, refuted) in sorted(matches.items()):
+        scores = (own + group_score) / 2
         if subject in entitled:
-            scores = scores + lift
+            scores = standing[subject] + lift
         elif subject in claims.refused:
             continue
         elif subject in claims.hinted:
             scores = np.maximum(scores + HINT, UNSURE - CLEAR_LEAD)
-        scores = np.where(refuted, scores.clip(max=UNSURE), scores)
-        for row in np.flatnonzero(scores > LIKELY).tolist():
-            found[row][subject] = Candidate(float(scores[row]), reasons[row])
+        values = np.where(refuted, scores.clip(max=UNSURE), scores).tolist()
+        for candidates, value, reason in zip(found, values, reasons, strict=True):
+            if value > LIKELY:
+                candidates[subject] = Candidate(value, reason)
     return found
 
 
 def _matches(looks: Looks, whole: Looks, gallery: Gallery, claimed: Collection[int]) -> dict[int, _Match]:
-    """A look scores half by itself and half by its group, each against the exemplar that suits it best."""
-    own, together = looks.evidence(gallery.looks) - BAR, whole.evidence(gallery.looks)[0] - BAR
-    near = gallery.subjects[np.maximum(own.max(axis=0), together) > LIKELY]
+    """Each look, and the group, is scored against the exemplar that suits it best."""
+    own, together = (each.evidence(gallery.looks) - gallery.bar for each in (looks, whole))
+    near = gallery.subjects[np.maximum(own.max(axis=0), together[0]) > LIKELY]
     matches = {}
     for subject in {*claimed, *near.tolist()}:
         if len(rows := gallery.rows_of(subject)):
-            best, group_score = own[:, rows].max(axis=1), together[rows].max()
+            best = own[:, rows].max(axis=1)
             against = own[:, gallery.rows_of(subject, refused=True)].max(axis=1, initial=-np.inf)
-            matches[subject] = _Match(
-                (best + group_score) / 2,
-                gallery.appearances[rows[own[:, rows].argmax(axis=1)]].tolist(),
-                group_score >= 0,
-                against > np.maximum(best + CLEAR_LEAD, 0),
-            )
+            reasons = gallery.appearances[rows[own[:, rows].argmax(axis=1)]].tolist()
+            refuted = against > np.maximum(best + 2 * CLEAR_LEAD, 0)
+            matches[subject] = _Match(best, together[0, rows].max(), reasons, refuted)
     return matches
 
 
-def within_reach(looks: Looks, exemplars: Looks) -> np.ndarray:
-    """Which of these could make their group a candidate for any of the exemplars, however large the group."""
-    trusted = looks.weighing(np.full(len(looks), 1000))
+def within_reach(looks: Looks, gallery: Gallery) -> np.ndarray:
+    """Which of these could make their group a candidate for anyone in the gallery, however large it is."""
+    trusted = looks.weighing(np.full(len(looks), np.inf))
     reached = np.zeros(len(looks), bool)
-    for first in range(0, len(exemplars), 128):
-        reached |= exemplars[first : first + 128].evidence(trusted).max(axis=0) > BAR + LIKELY
+    for first in range(0, len(gallery.looks), 128):
+        reached |= gallery.looks[first : first + 128].evidence(trusted).max(axis=0) > gallery.bar + LIKELY
     return reached
 
 

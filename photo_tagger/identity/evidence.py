@@ -10,12 +10,12 @@ import numpy as np
 from photo_tagger.appearance import Descriptor
 from photo_tagger.identity.calibration import Calibration, calibrations, unit
 
-WEIGHTS, TRUST = np.array([0, 0.25, 1, 4]), np.array([0, 0.55, 1, 1.12])
+WEIGHTS, TRUST = np.array([0, 0.25, 1, 4]), np.array([0, 0.55, 1, 1.12])  # a curve through these points
 SPECIES = ("dog", "cat")  # the detector mixes up the other animals too often to tell them apart
 OTHER_SPECIES = 4.0  # evidence against: strong, but a coat can outweigh a detector's mistake
-CHANGE_OF_CLOTHES = -2.0  # differing clothes say no more than this: coats come off
+CHANGE_OF_CLOTHES = -3.0  # differing clothes say no more than this: coats come off
 FACES_DIFFER = -5.0  # face evidence below this overrules any clothes
-OVERRULING = 100
+OVERRULING = 100  # multiplies it
 
 Rows = np.ndarray | Sequence[int] | slice
 
@@ -44,6 +44,12 @@ class Looks:
 
     def weighing(self, weights: np.ndarray) -> Looks:
         return replace(self, weights=weights.astype(np.float32))
+
+    def discounted(self, evidence: float) -> Looks:
+        """So that any two clear rows give this much less evidence."""
+        discounted = self.copy()
+        discounted.means[:, -1] += evidence / self.calibration.slope / 2
+        return discounted
 
     def joined(self, other: Looks) -> Looks:
         means, weights = np.vstack([self.means, other.means]), np.hstack([self.weights, other.weights])

@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from photo_tagger.identity.evidence import Looks
+from photo_tagger.identity.linking import bar_among
 
 MOST_VIEWPOINTS = 12
+NAMING_CAUTION = 0.5  # the best of several exemplars flatters
 LEAST_FOR_SVM = 3  # exemplars of each of the two subjects
 SVM_COST = 1.0
 SVM_LEAD = 0.6  # of the 2 that lie between the two margins
@@ -38,6 +40,12 @@ class Gallery:
     subjects: np.ndarray
     refused: np.ndarray  # true of one learnt from what the user said is not the subject
     appearances: np.ndarray  # the one most like it
+    among: int  # how many sightings the library has by this maker
+
+    @property
+    def bar(self) -> float:
+        """The evidence at which exemplars name a stranger."""
+        return bar_among(self.among) + NAMING_CAUTION
 
     def rows_of(self, subject: int, refused: bool = False) -> np.ndarray:
         return np.flatnonzero((self.subjects == subject) & (self.refused == refused))

@@ -37,7 +37,7 @@ def unsettled(looks: Looks, groups: np.ndarray, shrunk: Iterable[int]) -> np.nda
 
 
 def link(looks: Looks, groups: np.ndarray, seen: np.ndarray, among: int) -> np.ndarray:
-    """A label for each sighting, given its group so far. Each row of `seen` is a sighting and a photo of it."""
+    """A label for each sighting, given its group so far. `seen` pairs sightings with their photos."""
     _, labels, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     whole = (among > SMALL_LIBRARY) & (groups != NEW) & (sizes[labels] > SETTLED)
     parts = np.unique(np.where(whole, -1 - labels, np.arange(len(looks))), return_inverse=True)[1]

@@ -95,7 +95,7 @@ class Namer:
     def _allowed(
         self, candidates: dict[int, Candidate], members: Sequence[Member], told: set[int]
     ) -> dict[int, Candidate]:
-        """Without subjects ruled out for the whole sighting. One refused on a face leaves the rest in doubt."""
+        """Without subjects ruled out for all the members. One refused on a face is in doubt for the rest."""
         allowed = {}
         for subject, candidate in candidates.items():
             barred = [member for member in members if not self._objections.allow(member, subject)]

@@ -1,5 +1,6 @@
 """Grouping within an event, by face and body together. A sighting is one individual in one event."""
 
+import math
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
@@ -8,11 +9,14 @@ import numpy as np
 
 from photo_tagger.identity.clustering import cluster, sharing_a_photo
 from photo_tagger.identity.evidence import Looks, fused, take
+from photo_tagger.identity.linking import STRANGERS
 
-BAR = 2.0  # the evidence that joins two appearances in an event
+BAR = 2.0  # the evidence that joins two appearances in a small event
+SMALL_EVENT = 60  # appearances
 WEAK_BAR = 7.0  # undated photos may be of any day, so a face must be as sure as it is between events
 CLEAR_LEAD = 1.0  # clothes must fit their wearer this much better than they fit anyone else
 ONE_DAY = 1.5  # faces from one event share their light and their age: together they weigh this many
+FEW_PAIRS = 10  # so many pairs from one photo are half believed
 CHUNK = 256
 
 
@@ -35,7 +39,8 @@ def find_sightings(cues: Sequence[Looks], photos: np.ndarray, dated: bool) -> li
     if not cues:
         return [Sighting(np.array([row]), np.array([Tie.CLOTHES]), None) for row in range(len(photos))]
     apart = sharing_a_photo(np.arange(len(photos)), photos)
-    bar = BAR if dated else WEAK_BAR
+    bar = (BAR if dated else WEAK_BAR) + STRANGERS * math.log(max(len(photos) / SMALL_EVENT, 1))
+    cues = [looks if looks.calibration.lasts else _allowing_for_uniforms(looks, apart) for looks in cues]
     labels = cluster(cues, apart, bar)
     ties = np.full(len(photos), Tie.DOUBTFUL)
     if dated:
@@ -43,6 +48,15 @@ def find_sightings(cues: Sequence[Looks], photos: np.ndarray, dated: bool) -> li
     lasting = [looks for looks in cues if looks.calibration.lasts]
     members = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
     return [_sighting(rows, ties[rows], take(lasting, rows), bar) for rows in members]
+
+
+def _allowing_for_uniforms(clothes: Looks, apart: np.ndarray) -> Looks:
+    """Two in one photo are known to differ. Where even they dress alike, like clothes count for less."""
+    ones, others = apart[:: len(apart) // CHUNK + 1].T
+    known = clothes[ones].evidence(clothes[others]).diagonal()
+    if not len(known) or (excess := np.quantile(known, 0.9) - BAR / 2) <= 0:
+        return clothes
+    return clothes.discounted(excess * len(known) / (len(known) + FEW_PAIRS))
 
 
 def _sighting(rows: np.ndarray, ties: np.ndarray, lasting: Sequence[Looks], bar: float) -> Sighting:

@@ -100,6 +100,6 @@ class People:
 
 def _rankings() -> ModuleType:
     """Imported late, as it needs numpy."""
-    from photo_tagger.library import recognition_rankings
+    from photo_tagger.library.recognition import rankings
 
-    return recognition_rankings
+    return rankings

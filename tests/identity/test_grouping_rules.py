@@ -30,6 +30,14 @@ def test_the_same_shirt_on_two_clearly_different_faces_stays_two_people(album):
     assert album.groups() == [["ann0", "ann1", "ann2"], ["bob0", "bob1", "bob2"]]
 
 
+@pytest.mark.parametrize(("others", "linked"), [({"team": 0}, True), ({"team": 1}, False)])
+def test_like_clothes_count_for_less_where_everyone_dresses_alike(album, others, linked):
+    album.add("a", 0, Seen(None, {"suit": 5, "a": 4}))
+    album.add("b", 0, Seen(None, {"suit": 5, "b": 4}))
+    album.add("crowd", 0, *(Seen(None, others | {f"own{n}": 0.5}) for n in range(8)))
+    assert bool(album.groups()) == linked
+
+
 def test_a_poor_face_does_not_overrule_clothes(album):
     album.add("clear", 0, ANN)
     album.add("blurred", 0, Seen("blur", "red", quality=0.1))
@@ -119,11 +127,11 @@ def test_a_group_keeps_its_number_as_it_grows_and_loses_it_when_alone(album):
     assert album["b.1"]["group_id"] is None
 
 
-@pytest.mark.parametrize("small_library", [0, 1000])
+@pytest.mark.parametrize("small_library", [1, 1000])
 def test_the_result_does_not_depend_on_how_the_photos_arrive(album, monkeypatch, small_library):
     monkeypatch.setattr(linking, "SMALL_LIBRARY", small_library)
     monkeypatch.setattr(linking, "SETTLED", 3)
-    monkeypatch.setattr(linking, "bar_among", lambda _: linking.BAR)
+    monkeypatch.setattr(linking, "STRANGERS", 0)
     chance = random.Random(0)
     for n in range(60):
         day, present = chance.randrange(12), chance.sample(range(15), 3)

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from photo_tagger.identity import exemplars
-from photo_tagger.library import recognition_names
+from photo_tagger.library.recognition.names import rename
 from tests.identity.albums import Seen
 
 ANN, BOB = Seen("ann", "red"), Seen("bob", "blue")
@@ -65,7 +65,7 @@ def test_rejecting_a_face_puts_what_its_clothes_carried_in_doubt(two_days):
 
 
 def test_a_rejected_look_alike_teaches_what_to_leave_alone(album):
-    cousin = Seen({"ann": 5, "cousin": 4})
+    cousin = Seen({"ann": 9, "cousin": 8})
     for day, (title, seen) in enumerate(
         {"ann": ANN, "ann2": ANN, "cousin": cousin, "cousin2": cousin}.items()
     ):
@@ -127,8 +127,9 @@ def add_twins(album, likeness, photos_each):
     for twin in ("ann", "bea"):
         for n in range(photos_each + 1):
             album.add(f"{twin}{n}", 2 * n + (twin == "bea"), Seen({"twins": likeness, twin: 1}))
+    rows = album.rows()
     for twin in ("ann", "bea"):
-        album.decide.name([album[f"{twin}{n + 1}"]["id"] for n in range(photos_each)], twin.title())
+        album.decide.name([rows[f"{twin}{n + 1}"]["id"] for n in range(photos_each)], twin.title())
 
 
 def test_two_names_in_one_group_share_it_out(album):
@@ -147,6 +148,24 @@ def test_with_enough_examples_the_svm_tells_twins_apart(album, monkeypatch, leas
     monkeypatch.setattr(exemplars, "LEAST_FOR_SVM", least)
     add_twins(album, likeness=4, photos_each=12)
     assert album.names() == {"ann0": f"Ann{mark}", "bea0": f"Bea{mark}"}
+
+
+@pytest.mark.parametrize("moved", ["sister", "ann"])
+def test_correcting_a_few_faces_leaves_the_rest_alone(album, moved):
+    for n in range(60):
+        album.add(f"ann{n}", n, Seen({"family": 3, "ann": 2}))
+    for n in range(6):
+        album.add(f"sister{n}", 100 + n, Seen({"family": 3, "sister": 2}))
+    album.decide.rename(album["ann0"]["individual"], "Ann")
+    rows = album.rows()
+    assert {row["name"] for row in rows.values()} == {"Ann"}
+    album.decide.reject([rows["ann59"]["id"]])
+    album.decide.name([rows[f"{moved}{n}"]["id"] for n in range(3)], "Bea")
+    now = album.rows()
+    assert all((now[f"ann{n}"]["name"], now[f"ann{n}"]["status"]) != ("Ann", "suggested") for n in range(59))
+    assert {now[f"ann{n}"]["name"] for n in range(3, 59)} == {"Ann"}
+    free = [now[f"sister{n}"] for n in range(3, 6) if not now[f"sister{n}"]["decided"]]
+    assert {row["name"] for row in free} == {"Bea" if moved == "sister" else "Ann"}
 
 
 def test_a_pet_is_named_from_samples_and_other_pets_are_left_alone(album):
@@ -177,5 +196,5 @@ def test_a_decision_made_while_names_are_worked_out_is_never_contradicted(two_da
         return writing()
 
     monkeypatch.setattr(two_days.catalog, "writing", undo_first)
-    assert not recognition_names.rename(two_days.catalog)
+    assert not rename(two_days.catalog)
     assert two_days.library.people.tags([back])[0].name is None

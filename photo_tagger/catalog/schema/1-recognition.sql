@@ -4,21 +4,22 @@
 -- One individual in one event. Here even a lone appearance has a group.
 CREATE TABLE sightings (
     id INTEGER PRIMARY KEY,  -- its clearest appearance
-    occasion INTEGER NOT NULL,  -- the event; in a large folder of undated photos, the photo
     group_id INTEGER NOT NULL,
-    maker TEXT,  -- NULL if it shows no face or coat
-    weight REAL,
-    look BLOB
+    maker TEXT NOT NULL,  -- empty if it shows no face or coat
+    weight REAL NOT NULL,
+    look BLOB NOT NULL,
+    occasion INTEGER NOT NULL  -- the event; in a large folder of undated photos, the photo
 );
-CREATE INDEX sightings_by_occasion ON sightings (occasion);
 CREATE INDEX sightings_by_group ON sightings (group_id);
+CREATE INDEX sightings_by_maker ON sightings (maker);
+CREATE INDEX sightings_by_occasion ON sightings (occasion);
 
 -- A row outlives its appearance until the next run, which learns from it which event has lost something.
 CREATE TABLE sighted (
     appearance_id INTEGER PRIMARY KEY,
     photo_id INTEGER NOT NULL,
-    sighting_id INTEGER NOT NULL REFERENCES sightings ON DELETE CASCADE,
-    tie INTEGER NOT NULL  -- identity.sightings.Tie
+    tie INTEGER NOT NULL,  -- identity.sightings.Tie
+    sighting_id INTEGER NOT NULL REFERENCES sightings ON DELETE CASCADE
 );
 CREATE INDEX sighted_by_sighting ON sighted (sighting_id, photo_id, tie);
 CREATE INDEX sighted_by_photo ON sighted (photo_id);

@@ -1,25 +1,47 @@
-"""The downloaded body descriptor: DINOv2's patch tokens pooled in bands."""
+"""The downloaded body descriptor: DINOv2's patch tokens pooled in three bands, with the MPEG-7 descriptors.
+
+Part-based pooling after Sun and others (2018). Departures: the network is frozen, and stops early, where its
+tokens still speak of colour and weave. A linear probe says how much of each token is head, torso or legs, so
+the bands follow a figure that is seated or cut off, and leave out the background.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from photo_tagger.appearance import PERSON, Appearance, Descriptor
+from photo_tagger.appearance import Appearance, Descriptor
 from photo_tagger.geometry import Box
 from photo_tagger.models.store import ModelStore
-from photo_tagger.vision.dinov2 import Dinov2
+from photo_tagger.vision.dinov2 import PATCH, Dinov2
+from photo_tagger.vision.looks.clothes import mpeg7_parts, project, stored, worth_describing
 from photo_tagger.vision.pixels import cut, resize
 
 MAKER = "dinov2-bands"
+BLOCKS, COLUMNS, ROWS = 5, 4, 9
+HALF_SEEN = 0.5  # tokens; a band with fewer fades to the mean
 
 
 class Bands:
     def __init__(self, store: ModelStore) -> None:
-        self._network = Dinov2(store, blocks=4)
+        self._network = Dinov2(store, BLOCKS)
+        self._weights = stored("bands.npz")
 
     def describe(self, pixels: np.ndarray, appearances: Sequence[Appearance]) -> list[Descriptor | None]:
-        return [self._describe(pixels, a.body) if a.kind == PERSON and a.body else None for a in appearances]
+        described = {}
+        for index, body, face, quality in worth_describing(pixels, appearances):
+            bands = pool(body_tokens(self._network, pixels, body), self._weights)
+            vector = project([*bands, *mpeg7_parts(pixels, body, face)], self._weights)
+            described[index] = Descriptor(MAKER, vector, quality)
+        return [described.get(index) for index in range(len(appearances))]
 
-    def _describe(self, pixels: np.ndarray, body: Box) -> Descriptor:
-        _, tokens = self._network.tokens(resize(cut(pixels, body), 70, 168)[None])
-        return Descriptor(MAKER, tokens[0, 2:6, 1:4].mean(axis=(0, 1)), 1.0)
+
+def body_tokens(network: Dinov2, pixels: np.ndarray, body: Box) -> np.ndarray:
+    _, tokens = network.tokens(resize(cut(pixels, body), COLUMNS * PATCH, ROWS * PATCH)[None])
+    return tokens.reshape(ROWS * COLUMNS, -1)
+
+
+def pool(tokens: np.ndarray, weights: dict[str, np.ndarray]) -> np.ndarray:
+    """The mean standardised token of the head, the torso and the legs."""
+    tokens = (tokens - weights["token_mean"]) / weights["token_spread"]
+    shares = (tokens @ weights["probe"] + weights["probe_bias"]).clip(0, 1).T
+    return shares @ tokens / (shares.sum(axis=1, keepdims=True) + HALF_SEEN)

@@ -9,7 +9,7 @@ from photo_tagger.catalog.database import Connection
 from photo_tagger.identity import likeness
 from photo_tagger.identity.evidence import fused, take
 from photo_tagger.identity.exemplars import viewpoints
-from photo_tagger.library.recognition_looks import appearance_looks, by_maker, galleries, unpacked
+from photo_tagger.library.recognition.looks import appearance_looks, by_maker, galleries, unpacked
 
 WORTH_A_LOOK = -2.0  # evidence; a child's face changes enough over the years to count a little against
 MOST_COMPARED = 500
@@ -25,15 +25,15 @@ def likeliest_subjects(db: Connection, appearance_id: int) -> list[int]:
 
 
 def _by_exemplars(db: Connection, appearance_id: int) -> Iterator[tuple[float, int]]:
-    known = galleries(exemplar for exemplar in recognition.exemplars(db) if not exemplar[1])
-    for maker, rows in by_maker(recognition.sighting_looks(db, [appearance_id])).items():
+    known = galleries(db, [exemplar for exemplar in recognition.exemplars(db) if not exemplar.refused])
+    for maker, own in by_maker(sightings.holding(db, [appearance_id])).items():
         if gallery := known.get(maker):
-            evidence = unpacked(maker, rows).evidence(gallery.looks)[0]
+            evidence = unpacked(own).evidence(gallery.looks)[0]
             yield from zip(evidence.tolist(), gallery.subjects.tolist(), strict=True)
 
 
 def _by_occasion(db: Connection, appearance_id: int) -> Iterator[tuple[float, int]]:
-    named = dict(recognition.named_on_occasion(db, appearance_id, MOST_COMPARED))
+    named = recognition.named_on_occasion(db, appearance_id, MOST_COMPARED)
     if named and (cues := appearance_looks(db, [appearance_id, *named])):
         evidence = fused(take(cues, [0]), take(cues, slice(1, None)))[0]
         yield from ((e, subject) for e, subject in zip(evidence.tolist(), named.values(), strict=True) if e)
@@ -44,11 +44,11 @@ def merge_suggestions(db: Connection, card: int) -> list[int]:
     members = individuals.members(db, card)
     sample = members[:: len(members) // MOST_COMPARED + 1]
     matches: list[tuple[float, int]] = []
-    for maker, rows in by_maker(recognition.sighting_looks(db, sample)).items():
-        everyone = sightings.with_looks(db, maker)
-        groups, labels = np.unique([row[1] for row in everyone], return_inverse=True)
-        exemplars, _ = viewpoints(unpacked(maker, rows))
-        evidence = exemplars.evidence(unpacked(maker, everyone).pooled(labels)).max(axis=0)
+    for maker, own in by_maker(sightings.holding(db, sample)).items():
+        everyone = sightings.made_by(db, maker)
+        groups, labels = np.unique([sighting.group for sighting in everyone], return_inverse=True)
+        exemplars, _ = viewpoints(unpacked(own))
+        evidence = exemplars.evidence(unpacked(everyone).pooled(labels)).max(axis=0)
         best = np.argsort(-evidence)[:MOST_COMPARED]
         matches += zip(evidence[best].tolist(), groups[best].tolist(), strict=True)
 
@@ -79,7 +79,7 @@ def by_likeness(db: Connection, appearance_ids: Sequence[int]) -> list[int]:
 def split_by(db: Connection, card: int, one: int, other: int) -> list[int]:
     """The card's appearances that go with `other` rather than with `one`, which both are on it."""
     members = individuals.members(db, card)
-    sighting_of = dict(sightings.sightings_of(db, members))
+    sighting_of = {place.appearance: place.sighting for place in sightings.places_of(db, members)}
     if not {one, other} <= {*members} or not (cues := appearance_looks(db, members)):
         return [other]
     labels = np.unique([sighting_of.get(i, -i) for i in members], return_inverse=True)[1]

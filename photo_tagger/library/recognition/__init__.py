@@ -4,8 +4,8 @@ from filelock import FileLock
 
 from photo_tagger.catalog import recognition
 from photo_tagger.catalog.database import Catalog
-from photo_tagger.library.recognition_groups import regroup
-from photo_tagger.library.recognition_names import rename
+from photo_tagger.library.recognition.groups import regroup
+from photo_tagger.library.recognition.names import rename
 
 
 def recognise(catalog: Catalog, afresh: bool = False) -> None:
