@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QByteArray, QMetaType, QMimeData, QUrl
+from PySide6.QtCore import QMetaType, QMimeData, QUrl
 from PySide6.QtWidgets import QWidget
 
 from photo_tagger.gui.workspace import Workspace
@@ -31,11 +31,9 @@ class PhotoData(QMimeData):
     def formats(self) -> list[str]:
         return [_URLS]
 
-    def retrieveData(self, mime_type: str, preferred: QMetaType | QMetaType.Type) -> QByteArray | None:
-        if mime_type != _URLS:
-            return None
-        urls = (QUrl.fromLocalFile(path) for path in self._library.photos.paths(self.photos))
-        return QByteArray(b"".join(bytes(url.toEncoded().data()) + b"\r\n" for url in urls))
+    def retrieveData(self, mime_type: str, preferred: QMetaType | QMetaType.Type) -> list[QUrl] | None:
+        paths = self._library.photos.paths(self.photos) if mime_type == _URLS else []
+        return [QUrl.fromLocalFile(path) for path in paths] or None
 
 
 @dataclass(frozen=True)

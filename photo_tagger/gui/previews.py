@@ -13,6 +13,8 @@ from photo_tagger.errors import UserError
 from photo_tagger.gui import theme
 from photo_tagger.gui.background import Background
 
+Picture = QImage | bytes | None  # bytes are a JPEG
+
 _BUDGET = 96 * 2**20  # bytes
 _BATCH_SECONDS = 0.025
 _BLURRED = 1.35  # a preview that has to grow by more than this is made again from the original
@@ -34,7 +36,7 @@ class _Fitted(NamedTuple):
 
 
 class Previews(QObject):
-    """`load(key)` gives a stored preview as JPEG bytes, and `sharpen(key, pixels)` a slower, larger one.
+    """`load(key)` gives a stored preview, and `sharpen(key, pixels)` a slower, larger one.
 
     Widgets repaint on `arrived`, and so ask again for whatever they still lack. Requests for what has
     scrolled away are thereby forgotten.
@@ -45,8 +47,8 @@ class Previews(QObject):
     def __init__(
         self,
         background: Background,
-        load: Callable[[Any], bytes | None],
-        sharpen: Callable[[Any, int], bytes] | None = None,
+        load: Callable[[Any], Picture],
+        sharpen: Callable[[Any, int], Picture] | None = None,
     ) -> None:
         super().__init__(background)
         self._fitted: OrderedDict[_Shape, _Fitted] = OrderedDict()
@@ -161,9 +163,9 @@ class _Queue(QObject):
         self._previews.keep(batch)
 
 
-def _fit(jpeg: bytes | None, shape: _Shape) -> _Fitted:
+def _fit(picture: Picture, shape: _Shape) -> _Fitted:
     """Scale to cover the shape, keep the middle, and round the corners."""
-    source = QImage.fromData(jpeg or b"")
+    source = picture if isinstance(picture, QImage) else QImage.fromData(picture or b"")
     if source.isNull():
         return _Fitted(source, sharp=True)
     scaled = source.scaled(

@@ -1,6 +1,7 @@
 """Numbers, dates and users' text, made fit to show."""
 
 import html
+import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -31,7 +32,8 @@ def listing(names: Sequence[str], most: int = 3) -> str:
 
 def isolated(name: str) -> str:
     """A name for use in a sentence, which a right-to-left script would otherwise reorder."""
-    return name if name.isascii() else f"\u2068{name}\u2069"
+    turns = any(unicodedata.bidirectional(each) in ("R", "AL", "RLO", "RLE", "RLI") for each in name)
+    return f"\u2068{name}\u2069" if turns else name
 
 
 def for_tooltip(text: str) -> str:

@@ -1,11 +1,13 @@
 """What all pages share: the open library, the means to use it without waiting, and word of what happens."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
+from photo_tagger.gui import cutting
 from photo_tagger.gui.background import Background
 from photo_tagger.gui.jobs import Job, Steps
 from photo_tagger.gui.previews import Previews
@@ -35,6 +37,7 @@ class Workspace(QObject):
     noticed = Signal(object)  # a Notice
     job_started = Signal(object)
     scanning_changed = Signal()
+    closing = Signal()  # the library is still open
 
     # Where the user wants to go
     place_wanted = Signal(str)  # the key of one of the sidebar's places
@@ -50,9 +53,13 @@ class Workspace(QObject):
         self.library, self.preferences = library, preferences
         self.background = Background(self)
         self.background.failed.connect(self.tell)
-        self.thumbnails = Previews(self.background, library.photos.thumbnail, self._large_thumbnail)
-        self.portraits = Previews(self.background, library.photos.portrait)
-        self.covers_by_name = Previews(self.background, self._cover_of)
+        self.thumbnails = Previews(
+            self.background, library.photos.thumbnail, partial(cutting.large_thumbnail, library)
+        )
+        self.portraits = Previews(self.background, library.photos.portrait, library.photos.large_portrait)
+        self.covers_by_name = Previews(self.background, partial(cutting.cover_called, library))
+        figure = partial(cutting.figure, library)
+        self.figures = Previews(self.background, figure, figure)
         self.edited.connect(self.covers_by_name.renew)
         self.jobs: list[Job] = []
         self._scan: Job | None = None
@@ -157,8 +164,10 @@ class Workspace(QObject):
     def renew_previews(self) -> None:
         self.thumbnails.renew()
         self.portraits.renew()
+        self.figures.renew()
 
     def close(self) -> None:
+        self.closing.emit()
         self._poll_timer.stop()
         self._catch_up_timer.stop()
         for job in self.jobs:
@@ -216,10 +225,3 @@ class Workspace(QObject):
             self._poll_timer.start()
 
         self.background.run(self, self.library.catalog.revision, compare, lane="polling")
-
-    def _large_thumbnail(self, photo: int, pixels: int) -> bytes:
-        return self.library.photos.picture(photo, pixels * 3 // 2)  # room to crop a very wide one
-
-    def _cover_of(self, name: str) -> bytes | None:
-        card = self.library.people.called(name)
-        return self.library.photos.portrait(card.cover) if card and card.cover else None

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from photo_tagger.appearance import PERSON
+from photo_tagger.gui.cutting import FIGURE_ASPECT
 from photo_tagger.gui.widgets.controls import STRETCH, Glyph, Plate, Portrait, column, label, row
 from photo_tagger.gui.wording import duration
 from photo_tagger.gui.workspace import Workspace
@@ -14,8 +15,16 @@ _SIDE = 92
 def explanation(reason: Reason) -> str:
     what = "face" if reason.cue == "face" else "clothes" if reason.other.kind == PERSON else "coat"
     seconds = reason.seconds_earlier
-    when = f", {duration(abs(seconds))} {'earlier' if seconds > 0 else 'later'}" if seconds else ""
+    when = f",\n{duration(abs(seconds))} {'earlier' if seconds > 0 else 'later'}" if seconds else ""
     return f"The same {what} as here{when}"
+
+
+def _picture(workspace: Workspace, appearance: int, reason: Reason) -> Portrait:
+    if reason.cue == "face" or reason.other.kind != PERSON:
+        return Portrait(workspace.portraits, appearance, _SIDE, 10)
+    picture = Portrait(workspace.figures, appearance, _SIDE, 10)
+    picture.setFixedHeight(round(_SIDE / FIGURE_ASPECT))
+    return picture
 
 
 class Evidence(QWidget):
@@ -25,12 +34,12 @@ class Evidence(QWidget):
         crop = Crop(other.id, other.photo_id, other.status, other.face is None)
         self.other = Plate(
             "Open the matching photo",
-            row(Portrait(workspace.portraits, other.id, _SIDE, 10), margins=2),
+            row(_picture(workspace, other.id, reason), margins=2),
             lambda: workspace.photos_wanted.emit([crop], 0),
         )
         self.other.setToolTip(self.other.accessibleName())
         cue = "person" if reason.cue == "face" else "clothes" if other.kind == PERSON else "pets"
-        this = Portrait(workspace.portraits, appearance, _SIDE, 10)
+        this = _picture(workspace, appearance, reason)
         pictures = row(STRETCH, this, Glyph(cue, 30, "accent", "tint"), self.other, STRETCH, spacing=6)
         self.sentence = label(explanation(reason), "small", wrap=True, centred=True)
         self.setLayout(column(pictures, self.sentence, spacing=6))

@@ -67,7 +67,7 @@ class PeoplePage(Page):
             )
         if self.workspace.scanning:
             return Emptiness(icon, f"Looking for {whom}", "They will appear here as your photos are read.")
-        text = f"Those in more than one photo appear here. Anyone seen just once is under Leftovers."
+        text = "Those in more than one photo appear here. Anyone seen just once is under Leftovers."
         return Emptiness(
             icon, f"No {whom} yet", text, "Go to Photos", lambda: self.workspace.place_wanted.emit("photos")
         )

@@ -157,6 +157,7 @@ class PhotosPage(Page):
     def _search_changed(self) -> None:
         mode = mode_of(self.search.terms)
         self._results.setVisible(bool(self.search.terms))
+        self._count.setVisible(not self.search.terms)
         self.modes.setVisible(mode is not None)
         self.modes.set_choice(mode or "all")
         self.gallery.grid.select([])

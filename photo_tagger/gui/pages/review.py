@@ -83,7 +83,7 @@ class ReviewPage(Page):
             order.setdefault(_key(question), len(order))
         questions.sort(key=lambda question: (order[question.subject], order[_key(question)]))
         sections = [
-            Section(list(some), f"Is this {isolated(name)}?")
+            Section(list(some), f"Is this {isolated(name)}?", compact=True)
             for name, some in groupby(questions, lambda each: each.name)
         ]
         self.gallery.present(Contents(sections, _key), _DONE)

@@ -19,7 +19,7 @@ class Section:
     detail: str = ""
     aspects: Sequence[float] | None = None  # width over height of each item; None makes them square
     landmark: str = ""  # what the scrubber calls this part, such as a year
-    source: Any = None  # what the section was made from
+    compact: bool = False  # though square, it may share a line with its neighbours
 
 
 class Contents:
@@ -65,6 +65,8 @@ class Arrangement:
     def __init__(self, contents: Contents, width: int, size: int, gap: int, caption: int = 0) -> None:
         self._contents, self._width, self._size, self._gap = contents, max(width, size), size, gap
         self._caption = caption
+        self._columns = max(round((self._width + gap) / (size + gap)), 1)
+        self._pitch = (self._width + gap) // self._columns
         self.rows: list[Row] = []
         self.headings: list[Heading] = []
         self.height = 0
@@ -109,18 +111,21 @@ class Arrangement:
         for number, section in enumerate(self._contents.sections):
             first, stop = starts[number], starts[number + 1]
             natural = (edges[stop] - edges[first]) * self._size + (stop - first - 1) * self._gap
-            width = max(round(natural), _NARROWEST_SECTION) if section.aspects else self._width
+            if section.aspects:
+                width, spacing = max(round(natural), _NARROWEST_SECTION), 2 * _SECTION_GAP
+            else:  # squares keep to their columns
+                columns = stop - first + 1 if section.compact else self._columns
+                width, spacing = columns * self._pitch - self._gap, self._gap
             if free + width > self._width:
                 top, free = self.height + (_SECTION_GAP if number else 0), 0
             if section.title:
                 self.headings.append(Heading(top, free, min(width, self._width), number))
             add_rows = self._add_justified if section.aspects else self._add_squares
             self.height = add_rows(top + (HEADING_HEIGHT if section.title else 0), free, first, stop)
-            free += width + 2 * _SECTION_GAP
+            free += width + spacing
 
     def _add_squares(self, top: int, left: int, first: int, stop: int) -> int:
-        columns = max(round((self._width + self._gap) / (self._size + self._gap)), 1)
-        side = (self._width + self._gap) // columns - self._gap
+        columns, side = self._columns, self._pitch - self._gap
         for start in range(first, stop, columns):
             self.rows.append(Row(top, left, side, start, min(start + columns, stop)))
             top += side + self._caption + self._gap

@@ -217,7 +217,7 @@ class Canvas(ZoomView):
     def _paint_box(self, painter: QPainter, mark: Mark) -> None:
         rect, picked = self.rect_of(mark.box), mark.key == self.picked
         colour = QColor(_TONES["picked" if picked or mark.key == self._pointed else mark.tone])
-        width = 1.0 if mark.tone == "faint" and not picked else 2.0
+        width = 1.25 if mark.tone == "faint" and not picked else 2.0
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for pen in (QPen(QColor(0, 0, 0, 60), width + 2), QPen(colour, width)):
             painter.setPen(pen)

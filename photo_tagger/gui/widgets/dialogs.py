@@ -1,10 +1,10 @@
 """Small questions. They never block: the answer goes to a callback."""
 
 from collections.abc import Callable
-from datetime import date
+from datetime import date, datetime
 
-from PySide6.QtCore import QDate, Qt
-from PySide6.QtWidgets import QDateEdit, QDialog, QLayout, QLineEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QLayout, QLineEdit, QWidget
 
 from photo_tagger.gui.widgets.controls import STRETCH, Part, button, column, label, row
 from photo_tagger.names import LONGEST_NAME
@@ -63,18 +63,24 @@ def ask_text(
 def ask_date(
     parent: QWidget, title: str, text: str, start: date | None, then: Callable[[date | None], object]
 ) -> None:
-    field = QDateEdit(QDate(start.year, start.month, start.day) if start else QDate(2000, 1, 1))
-    field.setDisplayFormat("yyyy-MM-dd")
-    field.setMaximumDate(QDate.currentDate())
+    """An empty field gives None."""
+    field = QLineEdit(
+        start.isoformat() if start else "", placeholderText="Year-month-day, such as 2016-05-27"
+    )
     field.setAccessibleName(title)
     dialog = Dialog(parent, title, text, "Save", field)
-    dialog.accepted.connect(lambda: then(date(field.date().year(), field.date().month(), field.date().day())))
-
-    def clear() -> None:
-        dialog.reject()
-        then(None)
-
-    if start:
-        dialog.buttons.insertWidget(0, button("Clear", clear, "link"))
+    field.textChanged.connect(
+        lambda typed: dialog.accept_button.setEnabled(not typed or bool(_past_date(typed)))
+    )
+    dialog.accepted.connect(lambda: then(_past_date(field.text())))
+    field.selectAll()
     field.setFocus()
     dialog.open()
+
+
+def _past_date(text: str) -> date | None:
+    try:
+        day = datetime.strptime(text.strip(), "%Y-%m-%d").date()
+    except ValueError:
+        return None
+    return day if day <= date.today() else None

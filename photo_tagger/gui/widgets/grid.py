@@ -1,6 +1,7 @@
 """The grid that shows photos, crops and cards: selection, keyboard, dragging and dropping."""
 
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import Any
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QRect, Qt, Signal
@@ -73,8 +74,9 @@ class Grid(GridView):
         keys, places = self.contents.keys, contents.index_of
         selection = [places[keys[index]] for index in self._selection if keys[index] in places]
         if self.current is not None:
-            nearest = min(self.current, len(contents.items) - 1) if contents.items else None
-            self.current = places.get(keys[self.current], nearest)
+            # If its tile has gone, as when a question is answered, it is the next one's turn.
+            survivors = (places[key] for key in islice(keys, self.current, None) if key in places)
+            self.current = next(survivors, min(self.current, len(places) - 1) if places else None)
         self._anchor, self._hovered, self._drop_target = self.current or 0, None, None
         super().set_contents(contents)
         self.select(selection)

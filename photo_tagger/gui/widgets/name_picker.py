@@ -135,12 +135,17 @@ class NamePicker(Floating):
         self._place()
 
     def _place(self) -> None:
-        """Under what it is for; and high enough that the field need not move when the list grows."""
+        """Under what it is for, or else beside it, with room for the list to grow."""
         room = self.window().rect().adjusted(8, 8, -8, -8)
-        left = min(max(self._near.center().x() - _WIDTH // 2, room.left()), room.right() - _WIDTH)
-        top = min(self._near.bottom() + 4, room.bottom() - _FIELD - _ROW * _MOST_ROWS)
+        near, lowest = self._near, room.bottom() - _FIELD - _ROW * _MOST_ROWS
+        left, top = near.center().x() - _WIDTH // 2, near.bottom() + 6
+        if top > lowest:
+            left = (
+                near.right() + 10 if near.right() + 10 + _WIDTH < room.right() else near.left() - 10 - _WIDTH
+            )
+            top = max(min(near.top(), lowest), room.top())
         self.setFixedSize(_WIDTH, _FIELD + (6 + _ROW * len(self.choices) if self.choices else 0))
-        self.move(left, top)
+        self.move(min(max(left, room.left()), room.right() - _WIDTH), top)
 
     def _redraw(self) -> None:
         self.list.viewport().update()

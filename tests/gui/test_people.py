@@ -1,0 +1,252 @@
+from datetime import date
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QDrag
+from PySide6.QtWidgets import QLabel
+
+from photo_tagger.gui.pages.people import PeoplePage
+from tests.fakes import Figure, add_photo, finish
+from tests.gui.driving import SHIFT
+
+
+def cards(user):
+    return [(card.name, card.photos) for card in user.items]
+
+
+def click_caption(user, index):
+    rect = user.grid.tile_rect(index)
+    user.click_at(user.grid.viewport(), QPoint(rect.center().x(), rect.bottom() - 25))
+
+
+def open_ann(user):
+    user.go("people")
+    user.click_tile(0)
+    assert user.page.card.name == "Ann"
+
+
+def test_naming_a_group_in_place_tags_back_views_too_and_undoes_in_one_step(user):
+    user.go("people")
+    assert cards(user) == [(None, 7), (None, 4)]
+    click_caption(user, 0)
+    user.enter("Ann")
+    assert cards(user) == [("Ann", 7), (None, 4)]
+    assert user.toast == "Tagged 7 photos as Ann"
+    user.click("Undo")
+    assert cards(user) == [(None, 7), (None, 4)]
+    user.press("Ctrl+Shift+Z")
+    assert cards(user) == [("Ann", 7), (None, 4)]
+
+
+def test_groups_can_be_named_one_after_another_by_keyboard(user):
+    user.press("Ctrl+2", "Right", "T")
+    user.enter("Ann")
+    user.press("T")
+    user.enter("Bob")
+    assert cards(user) == [("Ann", 7), ("Bob", 4)]
+
+
+def test_escape_or_a_click_elsewhere_names_nobody(user):
+    user.go("people")
+    click_caption(user, 0)
+    user.type("Ann")
+    user.press("Esc")
+    assert user.picker is None
+    click_caption(user, 0)
+    user.click_at(user.grid.viewport(), QPoint(900, 500))
+    assert user.picker is None
+    assert user.library.people.names() == []
+
+
+def test_enter_takes_what_was_typed_and_the_arrows_take_a_completion(user):
+    user.library.decide.rename(user.library.people.cards()[0].id, "Anna")
+    user.go("people")
+    click_caption(user, 1)
+    user.enter("Ann")
+    assert cards(user) == [("Anna", 7), ("Ann", 4)]
+    user.press("Ctrl+Z")
+    click_caption(user, 1)
+    user.type("an")
+    user.press("Down", "Return")
+    assert user.library.people.names() == ["Anna"]
+    assert user.items[0].photos > 7
+
+
+def test_renaming_onto_a_name_in_use_offers_a_merge(named, user):
+    user.go("people")
+    click_caption(user, 1)
+    user.enter(" ann ")
+    assert user.sees("4 photos of Bob will join Ann")
+    user.click("Cancel")
+    assert cards(user) == [("Ann", 7), ("Bob", 4)]
+    click_caption(user, 1)
+    user.enter("ann")
+    user.click("Merge")
+    assert user.library.people.names() == ["Ann"]
+
+
+def test_a_name_can_be_respelt(named, user):
+    user.go("people")
+    click_caption(user, 0)
+    user.enter("ANN")
+    assert cards(user)[0] == ("ANN", 7)
+
+
+def test_dragging_a_card_onto_another_merges_them(named, user, monkeypatch):
+    user.go("people")
+    grid, hints = user.grid, []
+    ann, bob = (grid.tile_rect(index).center() for index in (0, 1))
+    monkeypatch.setattr(
+        QDrag, "exec", lambda drag, _: hints.append(user.drop(drag.mimeData(), grid.viewport(), ann))
+    )
+    user.drag(grid.viewport(), bob, ann)
+    assert hints == ["Merge with Ann"]
+    user.click("Merge")
+    assert user.library.people.names() == ["Ann"]
+
+
+def test_strangers_are_hidden_in_bulk_and_can_come_back(user):
+    user.go("people")
+    user.press("Ctrl+A")
+    user.click("Hide")
+    assert user.items == []
+    user.click("Hidden")
+    assert len(user.items) == 11
+    user.press("Ctrl+A")
+    user.click("Show again")
+    user.click("Groups")
+    assert cards(user) == [(None, 7), (None, 4)]
+
+
+def test_a_leftover_can_be_named(user):
+    user.go("people")
+    user.click("Leftovers")
+    assert len(user.items) == 1
+    user.click_tile(0)
+    user.click("Name…")
+    user.enter("Cleo")
+    assert user.sees("No leftovers")
+    assert user.library.people.called("Cleo").photos == 1
+
+
+def test_pets_have_their_own_page(named, user):
+    user.go("pets")
+    assert cards(user) == [("Rex", 3)]
+
+
+def test_a_page_keeps_statuses_apart_and_an_edit_touches_only_the_selection(named, user):
+    open_ann(user)
+    before = user.sections
+    user.click_tile(0)
+    user.click_tile(1, SHIFT)
+    user.click("Confirm")
+    assert user.toast == "Confirmed 2 photos"
+    assert user.sections == {
+        "Tagged automatically": before["Tagged automatically"] - 2,
+        "Confirmed": before["Confirmed"] + 2,
+    }
+
+
+@pytest.mark.parametrize("button", ["Reject", "Split off", "Move to…"])
+def test_a_crop_can_be_taken_from_a_person(named, user, button):
+    open_ann(user)
+    index = next(index for index, crop in enumerate(user.items) if crop.faceless)
+    crop = user.items[index]
+    user.click_tile(index)
+    user.click(button)
+    if user.picker:
+        user.enter("Cleo")
+    assert "1 photo" in user.toast
+    assert len(user.items) == 6
+    (tag,) = user.library.people.tags([crop.id])
+    assert tag.name == ("Cleo" if button == "Move to…" else None)
+
+
+def test_a_mixed_person_is_divided_from_two_examples(user, tmp_path):
+    for n, face in enumerate(["cleo", "cleo", "dora", "dora"]):
+        photo = add_photo(
+            user.library, tmp_path / "More" / f"m{n}.jpg", f"2022-01-0{n + 1}", Figure(face, f"m{n}")
+        )
+        user.library.decide.name([user.library.photos.details(photo).tags[0].id], "Twins")
+    finish(user.library.scanner.catch_up())
+    user.go("people")
+    user.click_tile(0)
+    staying = user.items[:2]
+    user.select(0, 3)
+    user.choose_for_tile(0, "Divide between these two…")
+    assert user.sees("2 photos that look more like the second")
+    user.click("Divide")
+    assert user.items == staying
+
+
+def test_an_unnamed_group_s_page_follows_it_through_naming_and_undo(user):
+    user.go("people")
+    user.click_tile(0)
+    user.press("F2")
+    user.enter("Ann")
+    assert (user.page.card.name, len(user.items)) == ("Ann", 7)
+    user.press("Ctrl+Z")
+    assert (user.page.card.name, len(user.items)) == (None, 7)
+
+
+def test_cover_birth_date_and_whole_photos(named, user):
+    open_ann(user)
+    chosen = user.items[2]
+    user.choose_for_tile(2, "Use as cover")
+    assert user.page.card.cover == chosen.id
+    user.click("Photos")
+    assert user.sections == {"Saturday 20 March 2021": 3, "Thursday 4 July 2019": 4}
+    user.click("More")
+    user.choose("Birth date…")
+    user.press("Ctrl+A")
+    user.enter("2020-02-03")
+    assert user.page.card.born == date(2020, 2, 3)
+    assert user.sees("born 3 February 2020")
+    assert user.sections == {"Saturday 20 March 2021": 3}
+
+
+def test_a_companion_leads_to_the_photos_of_both(named, user):
+    open_ann(user)
+    user.click("Bob, 3 photos together")
+    assert len(user.items) == 3
+
+
+def test_a_merge_suggestion_can_be_taken(named, user, tmp_path):
+    photo = add_photo(user.library, tmp_path / "More" / "m.jpg", "2022-01-01", Figure("ann", "pink"))
+    user.library.decide.name([user.library.photos.details(photo).tags[0].id], "Annie")
+    finish(user.library.scanner.catch_up())
+    open_ann(user)
+    assert user.sees("Could be the same")
+    user.click("Merge")
+    user.click("Merge")
+    assert user.page.card.photos == 8
+
+
+def test_forgetting_asks_first_and_leaves_the_page(named, user):
+    open_ann(user)
+    user.click("More")
+    user.choose("Forget…")
+    assert user.library.people.called("Ann")
+    user.click("Forget")
+    assert isinstance(user.page, PeoplePage)
+    assert cards(user) == [("Bob", 4)]
+
+
+@pytest.mark.parametrize("name", ["<b>Ann</b> & {co}", 'a "b" / c\\ 🐕 مريم'])
+def test_names_are_plain_text_everywhere(user, name):
+    user.go("people")
+    click_caption(user, 0)
+    user.enter(name)
+    assert name in user.toast
+    assert name.replace("&", "&&") in user.window.menu_actions["Undo"].text()
+    user.click_tile(0)
+    user.click("More")
+    user.choose("Forget…")
+    showing = [each for each in user.window.findChildren(QLabel) if name in each.text()]
+    assert len(showing) >= 3
+    assert all(each.textFormat() == Qt.TextFormat.PlainText for each in showing)
+    user.click("Cancel")
+    user.press("Ctrl+F")
+    user.enter(name)
+    assert len(user.items) == 7
+    assert "<b>" not in user.page.search.chips[0].toolTip()

@@ -1,0 +1,144 @@
+import pytest
+from PySide6.QtCore import QPoint, QUrl
+from PySide6.QtGui import QDrag
+from PySide6.QtWidgets import QFileDialog
+
+from tests.fakes import add_photo
+from tests.gui.driving import SHIFT
+
+
+def search(user, text):
+    user.press("Ctrl+F")
+    user.enter(text)
+
+
+def chips(user):
+    return [chip.accessibleName() for chip in user.page.search.chips]
+
+
+def test_photos_are_shown_by_event_with_who_was_there(named, user):
+    assert user.sections == {"Saturday 20 March 2021": 4, "Thursday 4 July 2019": 5}
+    assert user.grid.detail_of(user.grid.contents.sections[1]) == "Ann, Bob and Rex"
+    picture = user.grid.viewport().grab().toImage()
+    colours = {picture.pixel(user.grid.tile_rect(index).center()) for index in range(9)}
+    assert len(colours) > 3  # pictures, not stand-ins
+
+
+def test_the_size_can_be_changed(user):
+    height = user.grid.tile_rect(0).height()
+    user.press("-", "-")
+    assert user.grid.tile_rect(0).height() < height
+
+
+def test_a_click_on_a_year_goes_there(user, tmp_path):
+    for year in range(2001, 2009):
+        add_photo(user.library, tmp_path / "Old" / f"{year}.jpg", f"{year}-06-01T10:00")
+    user.press("Ctrl+F", "Esc", *["+"] * 8)
+    user.qtbot.waitUntil(lambda: len(user.items) == 17)  # noticed with no word from the window
+    scrubber = user.page.gallery.scrubber
+    user.click_at(scrubber, scrubber.labels()["2008"].center())
+    first = user.grid.indexes_in(user.grid.viewport().rect())[0]
+    assert user.grid.contents.section_of(first).landmark == "2008"
+
+
+def test_selecting_by_mouse_heading_sweep_and_keys(user):
+    grid = user.grid
+    user.select(1)
+    user.click_tile(3, SHIFT)
+    user.click_tile(5)
+    assert grid.indexes_of_targets() == [1, 2, 3, 5]
+    assert user.sees("4 selected")
+    user.press("Esc")
+    assert not user.page.gallery.bar.isVisible()
+    user.click_at(grid.viewport(), grid.tile_rect(4).topLeft() + QPoint(20, -20))
+    assert grid.indexes_of_targets() == [4, 5, 6, 7, 8]
+    user.drag(grid.viewport(), QPoint(4, 4), grid.tile_rect(1).center())
+    assert grid.indexes_of_targets() == [0, 1]
+    user.press("Esc", "Home", "Down", "Shift+Right")
+    assert grid.indexes_of_targets() == [4, 5]
+    assert grid.accessibleDescription() == "Photo, Thursday 4 July 2019, 6 of 9"
+
+
+def test_tagging_many_photos_is_one_step(user):
+    user.press("Ctrl+A", "T")
+    user.enter("Cleo")
+    assert len(user.library.photos.find("Cleo")) == 9
+    user.press("Ctrl+Z")
+    assert user.library.people.names() == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown", "photos"),
+    [
+        ("ann bob", ["Ann", "Bob"], 3),
+        ("Ann not Bob 2019", ["Ann", "not Bob", "2019"], 2),
+        ("Rex or Bob in:Family", ["Rex or Bob", "in Family"], 5),
+        ("re", ["Rex"], 3),
+    ],
+)
+def test_a_search_becomes_chips(named, user, typed, shown, photos):
+    search(user, typed)
+    assert (chips(user), len(user.items)) == (shown, photos)
+
+
+def test_suggestions_complete_the_last_word(named, user):
+    user.press("Ctrl+F")
+    user.type("not b")
+    user.press("Down", "Return")
+    user.type("202")
+    user.press("Down", "Return")
+    assert (chips(user), len(user.items)) == (["not Bob", "2021"], 3)
+    user.press("Backspace")
+    assert chips(user) == ["not Bob"]
+
+
+def test_all_any_none_and_only(named, user):
+    search(user, "Ann Rex")
+    found = {}
+    for mode in ("Any", "None", "Only", "All"):
+        user.click(mode)
+        found[mode] = len(user.items)
+    assert found == {"Any": 8, "None": 1, "Only": 1, "All": 2}
+    user.click("Rex")
+    user.choose("Exclude")
+    assert (chips(user), len(user.items)) == (["Ann", "not Rex"], 5)
+
+
+def test_a_bad_or_fruitless_search_says_what_to_do(named, user):
+    search(user, "Annn")
+    assert "did you mean “Ann”?" in user.toast
+    user.press("Ctrl+A")
+    user.enter("1999")
+    assert user.sees("No photo matches")
+    user.click("Clear the search")
+    assert len(user.items) == 9
+
+
+def test_a_search_is_saved_as_an_album_and_deleted(named, user):
+    search(user, "Ann Rex")
+    user.click("Save as album…")
+    user.enter("Walks")
+    user.go("photos")
+    assert len(user.items) == 9
+    user.go("people")
+    user.click("Walks")
+    assert (chips(user), len(user.items)) == (["Ann", "Rex"], 2)
+    assert user.button("Walks").isChecked()
+    user.right_click(user.button("Walks"), QPoint(9, 9))
+    user.choose("Delete album")
+    assert user.button("Walks") is None
+
+
+def test_the_photos_found_are_copied_to_a_folder(named, user, tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "Out"))
+    search(user, "Rex")
+    user.click("Copy to folder…")
+    assert {path.name for path in (tmp_path / "Out").iterdir()} == {"1.jpg", "3.jpg", "6.jpg"}
+
+
+def test_photos_are_dragged_out_as_files(user, tmp_path, monkeypatch):
+    dragged = []
+    monkeypatch.setattr(QDrag, "exec", lambda drag, _: dragged.extend(drag.mimeData().urls()))
+    user.select(0, 1)
+    user.drag(user.grid.viewport(), user.grid.tile_rect(0).center(), QPoint(2, 2))
+    assert dragged == [QUrl.fromLocalFile(tmp_path / "Family" / name) for name in ("5.jpg", "6.jpg")]

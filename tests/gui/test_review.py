@@ -1,0 +1,70 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from tests.fakes import Figure, add_photo, finish
+
+
+@pytest.fixture
+def doubts(library, family, tmp_path):
+    """Undated back views, which clothes can only suggest: two folders of Ann, and one of Bob."""
+    for folder, name, clothes, backs in (
+        ("a", "Ann", "pink", 3),
+        ("b", "Ann", "teal", 1),
+        ("c", "Bob", "tan", 2),
+    ):
+        front = add_photo(library, tmp_path / folder / f"{folder}.jpg", None, Figure(name.lower(), clothes))
+        for n in range(backs):
+            add_photo(library, tmp_path / folder / f"{folder}{n}.jpg", None, Figure(None, clothes))
+        library.decide.name([library.photos.details(front).tags[0].id], name)
+    finish(library.scanner.catch_up())
+    return library.people.questions()
+
+
+def status(user, question):
+    (tag,) = user.library.people.tags([question.crop.id])
+    return tag.name, tag.status
+
+
+def test_the_questions_are_worked_with_the_keyboard_alone(doubts, user):
+    assert user.window.sidebar.entries["review"].badge.text() == str(len(doubts))
+    user.go("review")
+    first = user.items[0]
+    assert first.settles == max(question.settles for question in doubts)
+    assert user.sees(f"Is this {first.name}?")
+    assert user.sees("The same clothes as here")
+    user.press("Y")
+    assert status(user, first) == (first.name, "confirmed")
+    second = user.items[0]
+    user.press("N")
+    assert status(user, second) == (None, "unnamed")
+    user.press("Ctrl+Z")
+    assert second in user.items
+
+
+def test_quick_keys_answer_different_questions(doubts, user):
+    user.go("review")
+    first, second = user.items[:2]
+    QTest.keyClick(user.grid, Qt.Key.Key_Y)
+    QTest.keyClick(user.grid, Qt.Key.Key_N)
+    user.wait()
+    assert status(user, first)[1] == "confirmed"
+    assert status(user, second)[0] is None
+
+
+def test_yes_to_all_for_one_name_and_then_to_the_rest(doubts, user):
+    user.go("review")
+    name = user.items[0].name
+    user.press("Shift+Y")
+    assert {question.name for question in user.items} == {"Ann", "Bob"} - {name}
+    user.press("Ctrl+A", "Y")
+    assert user.sees("Nothing to review")
+    assert not user.window.sidebar.entries["review"].badge.isVisible()
+
+
+def test_a_question_can_be_answered_with_another_name(doubts, user):
+    user.go("review")
+    first = user.items[0]
+    user.press("T")
+    user.enter("Cleo")
+    assert status(user, first) == ("Cleo", "confirmed")
