@@ -1,13 +1,12 @@
 """A learnt detector, whatever its method: learning one, searching with it, and storing it."""
 
-import hashlib
-import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from photo_tagger.detectors.arrays import digest, pack, unpack
 from photo_tagger.detectors.method import Find, Lesson, Method, Model, TwoStageModel
 from photo_tagger.detectors.selection import Choice, Scale, select
 from photo_tagger.errors import UserError
@@ -86,24 +85,11 @@ def method_called(name: str, store: ModelStore | None) -> Method:
     if store is None:
         raise UserError("That method needs the DINOv2 model, which this library is not using.")
     from photo_tagger.detectors.dino.method import Dino
+    from photo_tagger.detectors.dino.views import viewer_of
 
-    return Dino(store)
+    return Dino(viewer_of(store.folder))
 
 
 def _cheapest_first(store: ModelStore | None) -> Iterator[Method]:
     for name in ("dinov2", "parts", "contours") if store else ("parts", "contours"):
         yield method_called(name, store)
-
-
-def pack(arrays: Mapping[str, np.ndarray]) -> bytes:
-    stream = io.BytesIO()
-    np.savez_compressed(stream, allow_pickle=False, **arrays)
-    return stream.getvalue()
-
-
-def unpack(data: bytes) -> dict[str, np.ndarray]:
-    return dict(np.load(io.BytesIO(data)))
-
-
-def digest(arrays: Mapping[str, np.ndarray]) -> str:
-    return hashlib.sha256(b"".join(arrays[name].tobytes() for name in sorted(arrays))).hexdigest()[:12]

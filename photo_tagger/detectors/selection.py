@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from photo_tagger.detectors.method import Candidate, Lesson, Method
+from photo_tagger.detectors.method import Candidate, Lesson, Method, Strategy
 from photo_tagger.detectors.ranking import average_precision
 from photo_tagger.errors import UserError
 
 NEGATIVES_PER_POSITIVE = 10  # the make-up of the library that reliability and threshold assume
-GOOD = 0.9  # the reliability at which no costlier method is tried
+GOOD = 0.9  # the reliability at which no further candidate is tried
+GOOD_ENOUGH = 0.7  # and at which no costlier method is
 RELIABLE = 0.4  # the reliability below which a detector only suggests
-WORTH_A_CHANGE = 0.02  # what a later candidate must gain over an earlier one
+NOISE = 0.02  # a difference in reliability that means nothing
 PRECISION_WEIGHT = 2.0  # a wrong tag against a missing one
 
 
@@ -39,18 +40,31 @@ class Choice:
 
 
 def select(methods: Iterable[Method], lesson: Lesson) -> Choice:
-    """The best candidate, asking the methods in turn until one is good."""
+    """The best candidate. They come cheapest first, and no more are asked for once one is good."""
     best: Choice | None = None
     for method in methods:
         for candidate in method.candidates(lesson):
             choice = Choice(method.name, candidate, scale_of(candidate), reliability_of(candidate))
-            if best is None or choice.reliability > best.reliability + WORTH_A_CHANGE:
+            if best is None or _beats(choice, best):
                 best = choice
-        if best and best.reliability >= GOOD:
+            if best.reliability >= GOOD and candidate.strategy != Strategy.AS_IS:  # adapting costs little
+                return best
+        if best and best.reliability >= GOOD_ENOUGH:
             break
     if best is None:
         raise UserError("No detector can be learnt from these samples in this way.")
     return best
+
+
+def _beats(choice: Choice, best: Choice) -> bool:
+    """A model as it is must be clearly better than its own adaptation, which has seen more.
+
+    Any other change needs a gain of more than one sample's worth, since one sample may be luck.
+    """
+    gain = choice.reliability - best.reliability
+    if choice.method == best.method and best.candidate.strategy == Strategy.AS_IS:
+        return gain > -NOISE
+    return gain > np.clip(1.1 / len(choice.candidate.held_out), NOISE, 0.4)
 
 
 def reliability_of(candidate: Candidate) -> float:

@@ -5,13 +5,14 @@ from pathlib import Path
 from photo_tagger.appearance import PERSON
 from photo_tagger.catalog import photos
 from photo_tagger.catalog.photos import Identity, as_time
-from photo_tagger.detectors.dino.boxing import head_options, thing_options
+from photo_tagger.detectors.dino.boxing import Unboxed, head_options, thing_options
+from photo_tagger.detectors.dino.views import viewer_of
 from photo_tagger.detectors.method import BREED
 from photo_tagger.detectors.sharing import pick_shared
 from photo_tagger.errors import UserError
 from photo_tagger.geometry import WHOLE, Box
 from photo_tagger.library import examining
-from photo_tagger.library.registration.looking import SEARCH_SIZE, viewer_for
+from photo_tagger.library.registration.looking import SEARCH_SIZE
 from photo_tagger.library.registration.tasks import BoxSamples, ReadSample, SampleReading, Source, uses_dinov2
 from photo_tagger.photos import previews
 from photo_tagger.photos.reading import Photo, read_bytes, read_photo
@@ -33,12 +34,13 @@ def read_sample(task: ReadSample) -> tuple[bytes, SampleReading]:
 def box_samples(task: BoxSamples) -> list[Draft]:
     if not uses_dinov2(task.setup):
         return [_box_plainly(draft, task.kind) for draft in task.drafts]
-    pictures = [read_bytes(draft.jpeg, SEARCH_SIZE).pixels for draft in task.drafts]
-    chosen = [draft.box if draft.chosen else None for draft in task.drafts]
-    find_options = head_options if task.kind == BREED else thing_options
-    options = find_options(
-        viewer_for(task.setup), pictures, chosen, [_animals(draft) for draft in task.drafts]
-    )
+    pictures = [
+        Unboxed(
+            read_bytes(draft.jpeg, SEARCH_SIZE).pixels, draft.box if draft.chosen else None, _animals(draft)
+        )
+        for draft in task.drafts
+    ]
+    options = (head_options if task.kind == BREED else thing_options)(viewer_of(task.setup.models), pictures)
     boxed = []
     for draft, (boxes, _), pick in zip(
         task.drafts, options, pick_shared([o.vectors for o in options]), strict=True

@@ -10,13 +10,15 @@ import numpy as np
 from photo_tagger.appearance import Appearance
 from photo_tagger.catalog import detectors, hits, photos
 from photo_tagger.catalog.database import Catalog, Connection, Row
-from photo_tagger.detectors.detector import Detector, learn, pack
-from photo_tagger.detectors.dino.views import HEADS
+from photo_tagger.detectors.arrays import pack
+from photo_tagger.detectors.detector import Detector, learn
+from photo_tagger.detectors.dino.heads import HEADS
+from photo_tagger.detectors.dino.views import viewer_of
 from photo_tagger.detectors.method import BREED, Lesson, Sample, TwoStageModel
 from photo_tagger.detectors.selection import RELIABLE
 from photo_tagger.errors import UserError
 from photo_tagger.library.examining import pixels_of
-from photo_tagger.library.registration.looking import SEARCH_SIZE, store_for, viewer_for
+from photo_tagger.library.registration.looking import SEARCH_SIZE, store_for
 from photo_tagger.library.registration.staleness import digests
 from photo_tagger.library.registration.tasks import GLANCE_MAKER, Learn
 from photo_tagger.library.tasks import Setup
@@ -133,5 +135,5 @@ def _cues(setup: Setup, lesson: Lesson) -> dict[str, np.ndarray]:
     ]
     cues = {coat.maker: [descriptor.vector for descriptor in described if descriptor]}
     if store and lesson.kind != BREED:
-        cues[GLANCE_MAKER] = [viewer_for(setup).glance(cut(s.pixels, s.box)) for s in samples]
+        cues[GLANCE_MAKER] = [viewer_of(setup.models).glance(cut(s.pixels, s.box)) for s in samples]
     return {maker: unit(np.mean(vectors, axis=0)) for maker, vectors in cues.items()}

@@ -1,10 +1,10 @@
 """What a worker does to search one photo."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from photo_tagger.catalog import hits, photos
 from photo_tagger.detectors.detector import Detector
-from photo_tagger.detectors.dino.views import Viewer
+from photo_tagger.detectors.dino.views import viewer_of
 from photo_tagger.library.examining import catalog_at, pixels_of
 from photo_tagger.library.registration.tasks import Glance, Look, Looked, uses_dinov2
 from photo_tagger.library.tasks import Setup
@@ -33,7 +33,7 @@ def glance(task: Glance) -> bytes:
     with catalog_at(task.setup.catalog).reading() as db:
         thumbnail = photos.thumbnail(db, task.photo_id) or b""
     return (
-        viewer_for(task.setup)
+        viewer_of(task.setup.models)
         .glance(read_bytes(thumbnail, THUMBNAIL_SIZE // 2).pixels)
         .astype("<f2")
         .tobytes()
@@ -42,11 +42,6 @@ def glance(task: Glance) -> bytes:
 
 def store_for(setup: Setup) -> ModelStore | None:
     return ModelStore(setup.models) if uses_dinov2(setup) else None
-
-
-@cache
-def viewer_for(setup: Setup) -> Viewer:
-    return Viewer(ModelStore(setup.models))
 
 
 @lru_cache(maxsize=256)

@@ -4,7 +4,6 @@ All progress is in the catalogue, so a search may stop anywhere and the next one
 """
 
 import heapq
-import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -13,6 +12,7 @@ import numpy as np
 
 from photo_tagger.catalog import detectors, hits, photos
 from photo_tagger.catalog.database import Catalog, Connection, Row
+from photo_tagger.detectors.arrays import unpack
 from photo_tagger.errors import UserError
 from photo_tagger.library.registration import staleness
 from photo_tagger.library.registration.tasks import GLANCE_MAKER, Glance, Learn, Look, Looked, run
@@ -138,7 +138,7 @@ class Plan:
                 self._promise |= {
                     photo_id: 2 + score for photo_id, score in hits.best_scores(db, row["id"]).items()
                 }
-                for maker, cue in np.load(io.BytesIO(model["cues"])).items():
+                for maker, cue in unpack(model["cues"]).items():
                     self._cues[maker].append((cue, HAS_AN_ANIMAL * (row["kind"] == "breed")))
         glanced = list(hits.glances(db)) if GLANCE_MAKER in self._cues else []
         for maker in self._cues:

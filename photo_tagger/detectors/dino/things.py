@@ -1,0 +1,143 @@
+"""Locating any kind of thing from a few samples: tell its patches from the rest, and box the regions that they form.
+
+The read-out is ridge regression against stored background moments, after Hariharan, Malik and Ramanan (2012).
+A box also holds some background, so the fit alternates with deciding which of its patches are the thing.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from photo_tagger.detectors.arrays import digest
+from photo_tagger.detectors.dino.views import View, Viewer, square_around, widened
+from photo_tagger.detectors.method import Find, Sample
+from photo_tagger.geometry import WHOLE, Box
+
+SEARCH_PATCHES, CLOSE_PATCHES = 560, 144
+SAMPLE_VIEWS = ((2.2, 192), (6.0, 64))  # a region's side in sides of the box, and its patches: near and far
+PENALTY = 15.0
+ROUNDS = 3
+EDGE = 0.36  # of a region's height, where it ends
+LEAST_PEAK = 0.42  # a typical patch of the thing gives 1
+SMALL = 7  # patches across: a smaller region gets a closer look
+MOST_THINGS = 12
+FINE = 4  # regions are traced on a grid this much finer than the patches
+
+
+class Patches(NamedTuple):
+    """What one sample teaches."""
+
+    view: View  # the near one
+    inside: np.ndarray
+    outside_moments: np.ndarray
+
+    @classmethod
+    def of(cls, viewer: Viewer, sample: Sample) -> "Patches":
+        views = [viewer.view(sample.pixels, widened(sample.box, side), count) for side, count in SAMPLE_VIEWS]
+        return cls.seen_in(views, sample.box)
+
+    @classmethod
+    def seen_in(cls, views: Sequence[View], box: Box) -> "Patches":
+        inside = np.vstack([view.tokens[view.within(box)] for view in views])
+        outside = np.vstack([view.tokens[~view.within(widened(box, 1.1))] for view in views])
+        return cls(views[0], inside, outside.T @ outside / max(len(outside), 30))
+
+
+@dataclass(frozen=True, eq=False)
+class ThingLocator:
+    weights: np.ndarray  # (token + 1,)
+
+    @classmethod
+    def fit(cls, samples: Sequence[Patches], background_moments: np.ndarray) -> "ThingLocator":
+        inside = np.vstack([sample.inside for sample in samples])
+        against = background_moments + np.mean([sample.outside_moments for sample in samples], axis=0)
+        against = against + PENALTY * np.eye(len(against), dtype=np.float32)
+        thing = inside
+        for _ in range(ROUNDS):
+            weights = np.linalg.solve(against + thing.T @ thing / len(thing), thing.mean(axis=0))
+            weights /= np.percentile(inside @ weights, 75)
+            thing = inside[inside @ weights > 0.6]
+        return cls(weights.astype(np.float32))
+
+    @property
+    def name(self) -> str:
+        return digest({"weights": self.weights})
+
+    def propose(self, viewer: Viewer, pixels: np.ndarray, animals: Sequence[Box]) -> list[Find]:
+        """Each region, described by a close look. Its score is its peak."""
+        view = viewer.view(pixels, WHOLE, SEARCH_PATCHES)
+        regions = []
+        for region in self.locate(view, animals)[:MOST_THINGS]:
+            if region.box.area > SMALL**2 * view.patch_size.prod():
+                regions.append(region)
+            else:
+                near = viewer.view(pixels, _surroundings(region.box, view, pixels), CLOSE_PATCHES)
+                regions += [r for r in self.locate(near, animals) if r.box.intersection(region.box).area][:3]
+        kept = _without_fragments(regions)[:MOST_THINGS]
+        return [find._replace(features=self.look_closely(viewer, pixels, find.box).summary) for find in kept]
+
+    @staticmethod
+    def look_closely(viewer: Viewer, pixels: np.ndarray, box: Box) -> View:
+        return viewer.view(pixels, widened(box, 1.15), CLOSE_PATCHES)
+
+    def heat(self, view: View) -> np.ndarray:
+        return (view.tokens @ self.weights).reshape(view.grid.shape[:2])
+
+    def locate(self, view: View, animals: Sequence[Box] = ()) -> list[Find]:
+        """The strongest first."""
+        heat = cv2.resize(self.heat(view), None, fx=FINE, fy=FINE)
+        count, labels = cv2.connectedComponents((heat > EDGE).astype(np.uint8))
+        found = []
+        for mask in (labels == label for label in range(1, count)):
+            if (peak := float(heat[mask].max())) > LEAST_PEAK:
+                boxes = [_bounds(part, view) for part in _split_at_necks(mask)]
+                found += [Find(box, peak) for whole in boxes for box in _split_into_animals(whole, animals)]
+        return _without_fragments(sorted(found, key=lambda find: -find.score))
+
+
+def _surroundings(box: Box, view: View, pixels: np.ndarray) -> Box:
+    """Room for the thing to prove larger than the part that stood out."""
+    across, down = (1.5 * view.patch_size).tolist()
+    padded = Box(box.left - across, box.top - down, box.right + across, box.bottom + down)
+    square, wide = square_around(padded, pixels, 1.3), widened(padded, 1.1)
+    return Box(*np.minimum(square[:2], wide[:2]).tolist(), *np.maximum(square[2:], wide[2:]).tolist())
+
+
+def _bounds(mask: np.ndarray, view: View) -> Box:
+    left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
+    rows, columns = mask.shape
+    return view.region.part(left / columns, top / rows, (left + width) / columns, (top + height) / rows)
+
+
+def _split_at_necks(mask: np.ndarray) -> list[np.ndarray]:
+    """Things that touch are thick cores, joined by something much thinner. Each pixel goes to the nearest core."""
+    depth = cv2.distanceTransform(np.pad(mask, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    count, labels = cv2.connectedComponents((depth > 0.42 * depth.max()).astype(np.uint8))
+    cores = [labels == i for i in range(1, count) if depth[labels == i].max() > max(0.7 * depth.max(), FINE)]
+    if len(cores) < 2:
+        return [mask]
+    nearest = np.argmin(
+        [cv2.distanceTransform((~core).astype(np.uint8), cv2.DIST_L2, 3) for core in cores], axis=0
+    )
+    return [mask & (nearest == index) for index in range(len(cores))]
+
+
+def _split_into_animals(box: Box, animals: Sequence[Box]) -> list[Box]:
+    """A region that several animals fill between them is that many things."""
+    inside = [body for body in animals if body.share_in(box) > 0.75 and 0.1 < body.iou(box) < 0.75]
+    apart = [
+        a for i, a in enumerate(inside) if all(max(a.share_in(b), b.share_in(a)) < 0.6 for b in inside[:i])
+    ]
+    return apart if len(apart) > 1 and sum(body.area for body in apart) > 0.55 * box.area else [box]
+
+
+def _without_fragments(found: Sequence[Find]) -> list[Find]:
+    """Drop each box that lies mostly within a larger one."""
+    larger_first = sorted(found, key=lambda find: -find.box.area)
+    whole = [
+        f for i, f in enumerate(larger_first) if all(f.box.share_in(g.box) < 0.6 for g in larger_first[:i])
+    ]
+    return sorted(whole, key=lambda find: -find.score)

@@ -1,0 +1,77 @@
+"""The ways in which DINOv2 is shown a photo, and how its patches map back to boxes."""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from photo_tagger.geometry import Box
+from photo_tagger.models.store import ModelStore
+from photo_tagger.vision.dinov2 import Dinov2
+from photo_tagger.vision.pixels import cut
+from photo_tagger.vision.tokens import tokens_of, unit
+
+GLANCE_PATCHES = 64
+
+
+class View(NamedTuple):
+    """A region of a photo, as DINOv2 sees it."""
+
+    region: Box
+    summary: np.ndarray  # the class token, of unit length
+    grid: np.ndarray  # (rows, columns, token)
+
+    @property
+    def tokens(self) -> np.ndarray:
+        """Row by row, each with a 1 after it for the bias of a linear read-out."""
+        return with_bias(self.grid.reshape(-1, self.grid.shape[-1]))
+
+    @property
+    def patch_size(self) -> np.ndarray:
+        """Width and height, in fractions of the photo."""
+        return np.array([self.region.width, self.region.height]) / self.grid.shape[1::-1]
+
+    @property
+    def places(self) -> np.ndarray:
+        """The x and y of each patch's centre, in fractions of the photo."""
+        steps = np.indices(self.grid.shape[:2]).reshape(2, -1)[::-1].T
+        return self.region[:2] + (steps + 0.5) * self.patch_size
+
+    def within(self, box: Box) -> np.ndarray:
+        return ((self.places >= box[:2]) & (self.places <= box[2:])).all(axis=1)
+
+
+class Viewer:
+    def __init__(self, store: ModelStore) -> None:
+        self._network = Dinov2(store)
+
+    def view(self, pixels: np.ndarray, region: Box, patches: int) -> View:
+        summary, grid = tokens_of(self._network, cut(pixels, region), patches)
+        return View(region, unit(summary), grid)
+
+    def glance(self, pixels: np.ndarray) -> np.ndarray:
+        """A quick summary of a whole picture."""
+        return unit(tokens_of(self._network, pixels, GLANCE_PATCHES)[0])
+
+
+@cache
+def viewer_of(models: Path) -> Viewer:
+    """One for all the detectors of a process, so that the network is loaded once."""
+    return Viewer(ModelStore(models))
+
+
+def widened(box: Box, factor: float) -> Box:
+    margin = (factor - 1) / 2
+    return box.part(-margin, -margin, 1 + margin, 1 + margin).clipped()
+
+
+def square_around(box: Box, pixels: np.ndarray, factor: float) -> Box:
+    """A square on the box's centre, with `factor` times its mean side, but cut off at the picture's edges."""
+    stretch = np.sqrt(box.height * pixels.shape[0] / (box.width * pixels.shape[1]))
+    across, down = float(factor * stretch / 2), float(factor / stretch / 2)
+    return box.part(0.5 - across, 0.5 - down, 0.5 + across, 0.5 + down).clipped()
+
+
+def with_bias(rows: np.ndarray) -> np.ndarray:
+    return np.hstack([rows, np.ones((len(rows), 1))], dtype=np.float32)

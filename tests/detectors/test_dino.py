@@ -1,0 +1,119 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.labels import labelled
+from photo_tagger.detectors.detector import Detector, learn
+from photo_tagger.detectors.dino.boxing import Unboxed, thing_options
+from photo_tagger.detectors.dino.labelling import label
+from photo_tagger.detectors.dino.method import LIMITS
+from photo_tagger.detectors.dino.views import viewer_of
+from photo_tagger.detectors.method import BREED, OBJECT, Lesson, Sample, Strategy
+from photo_tagger.geometry import Box
+from photo_tagger.models.store import ModelStore
+from photo_tagger.photos.reading import read_photo
+from photo_tagger.vision.tokens import unit
+from tests.discs import ORANGE, disc_at, scene, see_colours
+
+
+@pytest.fixture
+def store(tmp_path, monkeypatch):
+    see_colours(monkeypatch)
+    return ModelStore(tmp_path)
+
+
+def lesson_of(count):
+    boxes = [disc_at(100 + 30 * seed, 120) for seed in range(count)]
+    return Lesson(OBJECT, [Sample(np.asarray(scene(seed, box)), box) for seed, box in enumerate(boxes)])
+
+
+def sure_boxes(detector, picture, animals=()):
+    return sorted(find.box for find in detector.search(np.asarray(picture), animals) if find.score > 0.5)
+
+
+@pytest.mark.parametrize("samples", [1, 3])
+@pytest.mark.parametrize(
+    "discs",
+    [
+        [],
+        [disc_at(200, 100, 70)],
+        [disc_at(40, 40, 14), disc_at(150, 190, 20), disc_at(260, 80)],
+        [disc_at(110, 120), disc_at(199, 120)],
+    ],
+    ids=["none", "large", "several and small", "touching"],
+)
+def test_things_are_found_and_boxed(store, samples, discs):
+    found = sure_boxes(Detector.chosen(learn(lesson_of(samples), store)), scene(9, *discs))
+    assert len(found) == len(discs)
+    assert all(box.iou(disc) > 0.55 for box, disc in zip(found, discs, strict=True))
+
+
+def test_overlapping_things_are_parted_by_the_animals_boxes(store):
+    discs = [disc_at(130, 120), disc_at(190, 120)]
+    assert sure_boxes(Detector.chosen(learn(lesson_of(3), store)), scene(9, *discs), discs) == [
+        pytest.approx(disc, abs=0.01) for disc in discs
+    ]
+
+
+def test_a_rejection_teaches_without_changing_the_locator(store):
+    lesson, box = lesson_of(3), disc_at(160, 120)
+    before = Detector.chosen(learn(lesson, store))
+    rejection = Sample(np.asarray(scene(5, box, colour=ORANGE)), box)
+    after = Detector.chosen(learn(replace(lesson, rejections=[rejection]), store))
+    assert sure_boxes(before, scene(6, box, colour=ORANGE))
+    assert not sure_boxes(after, scene(6, box, colour=ORANGE))
+    assert sure_boxes(after, scene(6, box))
+    assert after.locator == before.locator
+
+
+def test_a_stored_detector_finds_the_same(store):
+    detector = Detector.chosen(learn(lesson_of(2), store))
+    loaded = Detector.from_bytes(detector.method, detector.to_bytes(), store)
+    pixels = np.asarray(scene(9, disc_at(90, 90)))
+    assert loaded.search(pixels) == detector.search(pixels) != []
+    assert loaded.locator == detector.locator
+
+
+def test_what_the_samples_share_is_boxed(store):
+    discs = [disc_at(150, 120, 60), disc_at(170, 110, 70), disc_at(160, 130, 55), disc_at(60, 60)]
+    pictures = [Unboxed(np.asarray(scene(seed, disc)), None, ()) for seed, disc in enumerate(discs)]
+    options = thing_options(viewer_of(store.folder), pictures)
+    assert all(each.boxes[0].iou(disc) > 0.6 for each, disc in zip(options, discs, strict=True))
+
+
+def test_unlabelled_positives_are_told_from_a_kindred_kind():
+    random = np.random.default_rng(0)
+    family, wanted, kindred, *others = unit(random.normal(size=(9, 200)))
+
+    def some(kind, count):
+        return unit(kind + random.normal(0, 0.05, (count, 200))).astype(np.float32)
+
+    wanted, kindred = unit(family + wanted), unit(family + kindred)
+    unlabelled = np.vstack([some(kind, 30) for kind in (wanted, kindred, *others)])
+    sorted_out = label(some(wanted, 3), unlabelled[:0], unlabelled, LIMITS[BREED])
+    assert {row.tobytes() for row in sorted_out.positives} == {row.tobytes() for row in unlabelled[:30]}
+    assert len(sorted_out.negatives) == len(unlabelled) - 30
+
+
+def examples(folder, part, name, count):
+    chosen = [
+        (path, found[0]) for path, found in labelled(folder, part).items() if found and found[0]["id"] == name
+    ]
+    return [Sample(read_photo(path, 512).pixels, Box(*found["box"])) for path, found in chosen[:count]]
+
+
+@pytest.mark.parametrize(
+    ("folder", "name", "kind", "strategy"),
+    [("breeds", "shiba_inu", BREED, Strategy.ADAPTED), ("objects", "rabbits", OBJECT, Strategy.SAMPLES_ONLY)],
+)
+def test_real_photos(data, models, folder, name, kind, strategy):
+    choice = learn(Lesson(kind, examples(data / folder, "samples", name, 5)), models)
+    detector = Detector.chosen(choice)
+    assert choice.candidate.strategy == strategy
+    wanted = examples(data / folder, "album", name, 8)
+    assert (
+        sum(any(box.iou(each.box) > 0.5 for box in sure_boxes(detector, each.pixels)) for each in wanted) >= 7
+    )
+    others = [each for breed in ("beagle", "Birman") for each in examples(data / "breeds", "album", breed, 2)]
+    assert not any(sure_boxes(detector, each.pixels) for each in others)

@@ -1,0 +1,116 @@
+"""Train the pool of DINOv2 head detectors and the stored background: python -m training.head_pool DATA
+
+Writes resources/head_pool.npz and resources/breed_groups.json.
+"""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from benchmarks.labels import labelled
+from photo_tagger.assets import resource
+from photo_tagger.detectors.dino.heads import PATCHES, HeadLocator
+from photo_tagger.detectors.dino.labelling import train
+from photo_tagger.detectors.dino.pool import POOL_FILE
+from photo_tagger.detectors.dino.things import CLOSE_PATCHES
+from photo_tagger.detectors.dino.views import View, Viewer, widened
+from photo_tagger.geometry import WHOLE, Box
+from photo_tagger.models.store import ModelStore
+from photo_tagger.photos.reading import read_photo
+from photo_tagger.vision.tokens import unit
+
+GROUPS = 3
+PEOPLE = 80  # faces, and as many figures
+PETS_IN_MOMENTS = 0.15  # against 1 for the scenes: a pet may be just what the user wants found
+CENTRING = 0.5  # the share of the mean head that is taken off every summary
+
+
+class Pet(NamedTuple):
+    breed: str
+    species: str
+    head: Box
+    whole: View
+    close: View
+
+
+def main(data: Path) -> None:
+    viewer, random = Viewer(ModelStore()), np.random.default_rng(0)
+    pets = list(view_pets(viewer, data, random))
+    scenes = list(view_scenes(viewer, data, random))
+    examples = [(view, pet.head) for pet in pets for view in (pet.whole, pet.close)]
+    locator = HeadLocator.fit([*examples, *((scene, None) for scene in scenes)])
+
+    heads = np.array([pet.close.summary for pet in pets])
+    others = np.array([view.summary for view in [*scenes, *(pet.whole for pet in pets[::4])]])
+    centre = CENTRING * heads.mean(axis=0)
+    groups = group_breeds([pet for pet in pets if pet.species == "dog"])
+    members = {title: [pet.breed in breeds for pet in pets] for title, breeds in groups.items()}
+    members |= {f"all {species}s": [pet.species == species for pet in pets] for species in ("dog", "cat")}
+    of_heads, of_scenes = unit(heads - centre), unit(others[: len(scenes)] - centre)
+    judges = [
+        train(of_heads[inside], np.vstack([of_heads[~inside], of_scenes]), of_heads[:0])
+        for inside in map(np.array, members.values())
+    ]
+
+    background = np.vstack([heads, others])
+    np.savez_compressed(
+        resource(POOL_FILE),
+        locator=locator.weights,
+        titles=list(members),
+        judges=judges,
+        centre=centre,
+        background=np.round(63 * background / np.abs(background).max(axis=1, keepdims=True)).astype(np.int8),
+        patch_moments=(moments(scenes) + PETS_IN_MOMENTS * moments([pet.whole for pet in pets])).astype(
+            np.float16
+        ),
+    )
+    resource("breed_groups.json").write_text(json.dumps(groups, indent=2) + "\n", encoding="utf-8")
+
+
+def view_pets(viewer: Viewer, data: Path, random: np.random.Generator) -> Iterator[Pet]:
+    """The close look is round a box about as wrong as the locator's first guess."""
+    for path, (pet,) in labelled(data / "train/pet-heads", "photos").items():
+        pixels, head = read_photo(path, 512).pixels, Box(*pet["box"])
+        guess = head.part(*((0, 0, 1, 1) + random.normal(0, 0.08, 4)))
+        close = HeadLocator.look_closely(viewer, pixels, guess)
+        yield Pet(pet["id"], pet["species"], head, viewer.view(pixels, WHOLE, PATCHES), close)
+
+
+def view_scenes(viewer: Viewer, data: Path, random: np.random.Generator) -> Iterator[View]:
+    """Rooms and houses, whole or in part, and people."""
+    for path in labelled(data / "train/backgrounds", "photos"):
+        side = random.uniform(0.25, 1)
+        left, top = random.uniform(0, 1 - side, 2)
+        yield viewer.view(
+            read_photo(path, 512).pixels, Box(left, top, left + side, top + side), CLOSE_PATCHES
+        )
+    for name, region in (("faces", widened(WHOLE, 0.8)), ("figures", WHOLE)):
+        paths = sorted((data / "train" / name).rglob("*.jpg"))
+        for index in random.choice(len(paths), PEOPLE, replace=False):
+            yield viewer.view(read_photo(paths[index], 512).pixels, region, CLOSE_PATCHES)
+
+
+def group_breeds(dogs: list[Pet]) -> dict[str, list[str]]:
+    """Ward's clusters of the breeds' mean faces, by patch tokens, which follow shape more than the class token does."""
+    breeds = np.array(sorted({dog.breed for dog in dogs}))
+    faces = unit(np.array([dog.close.tokens[dog.close.within(dog.head), :-1].mean(axis=0) for dog in dogs]))
+    means = unit(np.array([faces[[dog.breed == breed for dog in dogs]].mean(axis=0) for breed in breeds]))
+    clusters = fcluster(linkage(means, "ward"), GROUPS, "maxclust")
+    groups = {}
+    for inside in (clusters == cluster for cluster in np.unique(clusters)):
+        typical = breeds[inside][np.argmax(means[inside] @ means[inside].mean(axis=0))]
+        groups[f"dogs like the {typical.replace('_', ' ')}"] = breeds[inside].tolist()
+    return groups
+
+
+def moments(views: list[View]) -> np.ndarray:
+    return sum(view.tokens.T @ view.tokens / len(view.tokens) for view in views) / len(views)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
