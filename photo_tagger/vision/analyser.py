@@ -1,6 +1,6 @@
 """From a photo's pixels to the people and animals in it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +17,7 @@ from photo_tagger.vision.pixels import cut
 
 CLEAR_FACE, HUMAN_FACE = 0.87, 0.92  # scores that few posters and pets reach, and that no pet does
 SMALL_FACE = 0.1  # of the photo's height
+ENOUGH_PIXELS = 48  # across a face, to tell who it is
 RIDER = 0.15  # a face less tall than this share of an animal is not its own
 
 
@@ -24,23 +25,32 @@ class Analyser:
     def __init__(self, engine: Engine, store: ModelStore) -> None:
         self._jobs = Implementations(engine, store)
 
-    def analyse(self, pixels: np.ndarray) -> list[Appearance]:
-        """Everyone in an upright RGB picture, described."""
+    def analyse(
+        self, pixels: np.ndarray, sharper: Callable[[], np.ndarray] | None = None
+    ) -> list[Appearance]:
+        """Everyone in an upright RGB picture, described.
+
+        `sharper` decodes the same picture with more pixels. It is called only where the faces need them.
+        """
         faces = self._jobs.face_finder.find(pixels)
         figures = [figure for finder in self._jobs.figure_finders for figure in finder.find(pixels, faces)]
         people = [figure.box for figure in figures if figure.kind == PERSON]
         animals = [figure for figure in figures if figure.kind != PERSON]
         faces = [face for face in faces if not _is_an_animals(face, animals, people)]
-        paired = pair([face.box for face in faces], people)
+        if sharper and _needs_more_pixels(faces, pixels):
+            pixels = sharper()
 
-        found = []
-        for index, (face, descriptor) in enumerate(
-            zip(faces, self._describe_faces(pixels, faces), strict=True)
-        ):
-            guess = None if _is_faint(face) else _guess_body(pixels, face.box)
-            found.append(
-                Appearance(PERSON, face.box, people[paired[index]] if index in paired else guess, descriptor)
-            )
+        paired = pair([face.box for face in faces], people)
+        bodies = [
+            people[paired[index]]
+            if index in paired
+            else None
+            if _is_faint(face)
+            else _guess_body(pixels, face.box)
+            for index, face in enumerate(faces)
+        ]
+        described = zip(faces, bodies, self._describe_faces(pixels, faces), strict=True)
+        found = [Appearance(PERSON, face.box, body, descriptor) for face, body, descriptor in described]
         found += [Appearance(PERSON, body=box) for i, box in enumerate(people) if i not in paired.values()]
         found += [Appearance(animal.kind, body=animal.box) for animal in animals]
         return self._describe_bodies(pixels, found)
@@ -91,6 +101,12 @@ class Analyser:
 
 def _guess_body(pixels: np.ndarray, face: Box) -> Box:
     return body_from_face(face, aspect=pixels.shape[1] / pixels.shape[0])
+
+
+def _needs_more_pixels(faces: Sequence[Face], pixels: np.ndarray) -> bool:
+    """Whether a face that the photo is about, rather than one in its background, is too coarse."""
+    widths = [face.box.width * pixels.shape[1] for face in faces if face.score >= CLEAR_FACE]
+    return any(max(widths) / 2 <= width < ENOUGH_PIXELS for width in widths)
 
 
 def _is_faint(face: Face) -> bool:

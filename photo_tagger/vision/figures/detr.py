@@ -5,6 +5,7 @@ is the dearest step of a scan. At such sizes DETR repeats itself, so its boxes a
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import sqrt
 from typing import NamedTuple
 
@@ -43,10 +44,11 @@ ANIMALS = (
 )
 
 CELL = 32  # pixels along the side of what the network sees as one token; cost goes with their number
-GLANCE, CLOSE = 54, 160  # cells in a view
+PORTRAIT, GLANCE, CLOSE = 35, 50, 190  # cells in a view
 LONGEST = 48  # cells along a side, which only a panorama reaches
 LEAST_ROWS = 5
 CELLS_A_FACE = 0.65  # the height that the largest face should have in the view
+PORTRAIT_FACE = 0.25  # of the photo's height: with every face as large, there is little else to see
 SMALL = 3.5  # a figure of fewer cells than this from end to end is poorly seen
 
 POSSIBLE, LIKELY, SURE_ANIMAL, SURE_PERSON = 0.5, 0.7, 0.85, 0.93
@@ -64,7 +66,7 @@ class DetrFigures:
         figures = self._look(pixels, cells)
         if cells < CLOSE * 3 / 4 and _calls_for_closer_look(figures, faces, cells, aspect):
             figures = self._look(pixels, CLOSE)
-        return _people(figures, faces) + _animals(figures)
+        return _people(figures, faces) + _animals(figures, faces)
 
     def _look(self, pixels: np.ndarray, cells: float) -> list[Figure]:
         """All possible figures, in a view of about this many cells."""
@@ -106,6 +108,8 @@ def _cells_for(faces: Sequence[Face], aspect: float) -> float:
     """The smaller the largest face, the farther off everyone is."""
     if not faces:
         return GLANCE
+    if min(face.box.height for face in faces) >= PORTRAIT_FACE:
+        return PORTRAIT
     needed = aspect * (CELLS_A_FACE / max(face.box.height for face in faces)) ** 2
     return min(max(needed, GLANCE), CLOSE)
 
@@ -130,8 +134,15 @@ def _people(figures: list[Figure], faces: Sequence[Face]) -> list[Figure]:
     return sure + [doubtful[index] for index in pair(spare, [each.box for each in doubtful]).values()]
 
 
-def _animals(figures: list[Figure]) -> list[Figure]:
+def _animals(figures: list[Figure], faces: Sequence[Face]) -> list[Figure]:
     """DETR often boxes half of an animal as well as the whole. People, by contrast, do overlap that much."""
-    sure = [each for each in figures if each.kind not in (PERSON, TOY) and each.score >= SURE_ANIMAL]
+    sure = [each for each in figures if each.kind != PERSON and each.score >= SURE_ANIMAL]
     kept = suppress([each.box for each in sure], [each.score for each in sure], PART, overlap)
-    return [sure[index] for index in kept]
+    animals = [_unmasked(sure[index], faces) for index in kept]
+    return [animal for animal in animals if animal.kind != TOY]
+
+
+def _unmasked(animal: Figure, faces: Sequence[Face]) -> Figure:
+    """A teddy bear whose face is lifelike enough for a face finder is a groomed dog."""
+    lifelike = animal.kind == TOY and any(face.box.share_in(animal.box) > 0.9 for face in faces)
+    return replace(animal, kind="dog") if lifelike else animal
