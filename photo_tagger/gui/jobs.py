@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from photo_tagger.gui.background import Background
 from photo_tagger.records import Progress, Stage
@@ -21,6 +21,7 @@ class Job(QObject):
     finished = Signal()  # it ran to its end
     failed = Signal(str)
     ended = Signal()  # in whichever way
+    _stepped = Signal(object)  # relayed, so that one who connects just after `start` misses nothing
 
     def __init__(self, steps: Steps, parent: QObject, *, stoppable: bool = True) -> None:
         super().__init__(parent)
@@ -30,6 +31,7 @@ class Job(QObject):
         self._going = threading.Event()
         self._going.set()
         self._stopped = False
+        self._stepped.connect(self.progressed, Qt.ConnectionType.QueuedConnection)
 
     @property
     def paused(self) -> bool:
@@ -55,7 +57,7 @@ class Job(QObject):
                 self.stages.add(step.stage)
             if step.notice or step.stage != stage or time.monotonic() - reported > _REPORT_SECONDS:
                 stage, reported = step.stage, time.monotonic()
-                self.progressed.emit(step)
+                self._stepped.emit(step)
             self._going.wait()
             if self._stopped:
                 break

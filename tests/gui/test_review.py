@@ -7,10 +7,10 @@ from tests.fakes import Figure, add_photo, finish
 
 @pytest.fixture
 def doubts(library, family, tmp_path):
-    """Undated back views, which clothes can only suggest: two folders of Ann, and one of Bob."""
+    """Undated back views, which clothes can only suggest: a folder for each of three people."""
     for folder, name, clothes, backs in (
         ("a", "Ann", "pink", 3),
-        ("b", "Ann", "teal", 1),
+        ("b", "Dora", "teal", 1),
         ("c", "Bob", "tan", 2),
     ):
         front = add_photo(library, tmp_path / folder / f"{folder}.jpg", None, Figure(name.lower(), clothes))
@@ -35,7 +35,7 @@ def test_the_questions_are_worked_with_the_keyboard_alone(doubts, user):
     assert user.sees("The same clothes as here")
     user.press("Y")
     assert status(user, first) == (first.name, "confirmed")
-    second = user.items[0]
+    (second,) = user.grid.targets
     user.press("N")
     assert status(user, second) == (None, "unnamed")
     user.press("Ctrl+Z")
@@ -56,7 +56,7 @@ def test_yes_to_all_for_one_name_and_then_to_the_rest(doubts, user):
     user.go("review")
     name = user.items[0].name
     user.press("Shift+Y")
-    assert {question.name for question in user.items} == {"Ann", "Bob"} - {name}
+    assert {question.name for question in user.items} == {"Ann", "Bob", "Dora"} - {name}
     user.press("Ctrl+A", "Y")
     assert user.sees("Nothing to review")
     assert not user.window.sidebar.entries["review"].badge.isVisible()

@@ -24,7 +24,9 @@ _DONE = Emptiness(
     "Nothing to review",
     "Matches that are likely, but not certain, wait here for your answer.",
 )
-_KEYS = "Arrows move, and Space selects several.\nShift+Y says yes to all for this name.\nT names someone else, and H hides."
+_KEYS = """Arrows move, and Space selects several.
+Shift+Y says yes to all for this name.
+T names someone else, and H hides."""
 
 
 class ReviewPage(Page):

@@ -97,7 +97,10 @@ class Viewer(Page):
         ):  # it was turned
             self._pictures.forget()
             self._show_picture(1)
+        lost = self.picked
         self._answer = answer
+        if lost and not self.picked:  # an edit or an analysis has made its appearance anew
+            self.canvas.pick(next((tag.id for tag in photo.tags if tag.card and tag.card == lost.card), None))
         name = photo.paths[0].name if photo.paths else "Sample"
         self._title.setText(day(photo.taken) if photo.taken else name)
         self.canvas.setAccessibleDescription(", ".join([name, *map(caption_of, photo.tags)]))

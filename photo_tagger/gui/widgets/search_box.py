@@ -99,7 +99,8 @@ class SearchBox(QFrame):
         self.completer.complete()
 
     def _completed(self, suggestion: str) -> str:
-        return f"{self._before} {write(Name(suggestion) if suggestion in self.names else self._others[suggestion])}"
+        term = Name(suggestion) if suggestion in self.names else self._others[suggestion]
+        return f"{self._before} {write(term)}"
 
     def _commit_typed(self) -> None:
         """Take the marked suggestion, or the text, or (if that is unfinished) the first suggestion."""
