@@ -9,9 +9,9 @@ from tests.fakes import Figure, add_photo, finish
 def doubts(library, family, tmp_path):
     """Undated back views, which clothes can only suggest: a folder for each of three people."""
     for folder, name, clothes, backs in (
-        ("a", "Ann", "pink", 3),
+        ("a", "Ann", "pink", 2),
         ("b", "Dora", "teal", 1),
-        ("c", "Bob", "tan", 2),
+        ("c", "Bob", "tan", 1),
     ):
         front = add_photo(library, tmp_path / folder / f"{folder}.jpg", None, Figure(name.lower(), clothes))
         for n in range(backs):

@@ -22,7 +22,7 @@ from photo_tagger.records import Outcome, Question, Reason, Tag
 _DONE = Emptiness(
     "review",
     "Nothing to review",
-    "Matches that are likely, but not certain, wait here for your answer.",
+    "Likely but uncertain matches wait here for your answer.",
 )
 _KEYS = """Arrows move, and Space selects several.
 Shift+Y says yes to all for this name.

@@ -33,10 +33,14 @@ class Choice(NamedTuple):
 
 
 def completions(typed: str, names: list[str]) -> list[str]:
-    """The names that hold the text: the very name, then those with a word that starts so, then the rest."""
+    """The names that hold the text: the very name first, then those in which it starts a word."""
     wanted = key_of(typed)
+
+    def rank(key: str) -> tuple[bool, ...]:
+        return key != wanted, not key.startswith(wanted), f" {wanted}" not in key
+
     keys = {name: key for name in names if wanted in (key := key_of(name))}
-    return sorted(keys, key=lambda name: (keys[name] != wanted, f" {wanted}" not in f" {keys[name]}"))
+    return sorted(keys, key=lambda name: rank(keys[name]))
 
 
 class NamePicker(Floating):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QModelIndex, QObject, QStringListModel, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QRect, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit, QListView, QPushButton, QStyledItemDelegate
 
@@ -96,7 +96,7 @@ class SearchBox(QFrame):
             if found:
                 break
         self._offered.setStringList(found[:_MOST_SUGGESTIONS])
-        self.completer.complete()
+        self.completer.complete(QRect(-8, 0, 320, self.field.height() + 6))
 
     def _completed(self, suggestion: str) -> str:
         term = Name(suggestion) if suggestion in self.names else self._others[suggestion]
