@@ -126,14 +126,11 @@ def move(db: Connection, groups_and_sightings: Iterable[tuple[int, int]]) -> Non
 
 def publish(db: Connection, group_ids: Iterable[int]) -> None:
     """Give these groups' appearances their group, or none if alone, and leave the groups to be named."""
-    groups = (listed(group_ids),)
-    db.execute(
-        f"""WITH numbers AS MATERIALIZED (
-            SELECT value, (SELECT value FROM {SIGHTED} WHERE group_id = value LIMIT 1 OFFSET 1) AS number
-            FROM json_each(?)
-        )
-        UPDATE appearances AS a SET group_id = number FROM numbers CROSS JOIN {SIGHTED}
-        WHERE s.group_id = value AND a.id = appearance_id AND a.group_id IS NOT number""",
-        groups,
-    )
-    db.execute("INSERT OR IGNORE INTO regrouped SELECT value FROM json_each(?)", groups)
+    groups = listed(group_ids)
+    sql = f"""SELECT a.id, number FROM (
+            SELECT group_id AS own, iif(count(*) > 1, group_id, NULL) AS number FROM {SIGHTED}
+            WHERE group_id {AMONG} GROUP BY group_id
+        ) CROSS JOIN sightings s ON s.group_id = own CROSS JOIN sighted ON sighting_id = s.id
+        CROSS JOIN appearances a ON a.id = appearance_id WHERE a.group_id IS NOT number"""
+    db.executemany("UPDATE appearances SET group_id = ?2 WHERE id = ?1", sorted(rows(db, sql, groups)))
+    db.execute("INSERT OR IGNORE INTO regrouped SELECT value FROM json_each(?)", (groups,))
