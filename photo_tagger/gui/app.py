@@ -9,11 +9,16 @@ from PySide6.QtWidgets import QApplication
 
 from photo_tagger.errors import UserError
 from photo_tagger.gui import desktop, theme
+from photo_tagger.gui.crashes import CrashReporter
+from photo_tagger.gui.exchange.rescue import offer_rescue, watch_for_damage
+from photo_tagger.gui.exchange.upkeep import Upkeep
 from photo_tagger.gui.icons import app_icon
 from photo_tagger.gui.widgets.dialogs import Dialog
 from photo_tagger.gui.window import Window
 from photo_tagger.gui.workspace import Workspace
 from photo_tagger.library import Library
+from photo_tagger.library.backup import DamagedCatalog
+from photo_tagger.library.library import default_folder
 
 _SWITCH_SECONDS = 0.0005  # how long a background thread may keep the interpreter from the window's
 _windows: list[Window] = []  # a window lives only while something refers to it
@@ -26,6 +31,7 @@ def run(library_folder: Path | None, folder: Path | None) -> int:
     application.setApplicationName("Photo Tagger")
     application.setDesktopFileName("photo-tagger")
     application.setWindowIcon(app_icon())
+    CrashReporter(application)
     signal.signal(signal.SIGINT, lambda *_: application.closeAllWindows())
     preferences = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "photo-tagger", "window")
     scheme = preferences.value("scheme")
@@ -43,6 +49,8 @@ def open_library(folder: Path | None, preferences: QSettings) -> Library | None:
     try:
         return Library(folder, interactive=True)
     except UserError as error:
+        if isinstance(error, DamagedCatalog) and (restored := offer_rescue(folder or default_folder())):
+            return restored
         dialog = Dialog(None, "The library cannot be opened", str(error), "Choose another…")
     if dialog.exec() and (other := desktop.choose_library(None)):
         return _adopt(other, preferences)
@@ -54,7 +62,9 @@ def open_window(library: Library, preferences: QSettings, folder: Path | None = 
     workspace = Workspace(library, preferences)
     window = Window(workspace)
     workspace.library_wanted.connect(lambda other: _switch(window, other))
+    watch_for_damage(window, lambda restored: _windows.append(open_window(restored, preferences)))
     window.show()
+    Upkeep(workspace)
     if folder:
         window.go_to("photos")
         workspace.add_folders([folder])

@@ -41,6 +41,7 @@ class _Request:
 
 class Background(QObject):
     failed = Signal(str)  # a UserError that its request did not handle
+    refused = Signal(object)  # every UserError
     _done = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -98,6 +99,7 @@ class Background(QObject):
                 if request.apply:
                     request.apply(request.future.result())
             elif isinstance(error, UserError):
+                self.refused.emit(error)
                 (request.failed or self.failed.emit)(str(error))
             else:
                 (request.failed or self.failed.emit)("Something went wrong.")

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, Qt
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication
 
+from photo_tagger.gui.detectors.dropping import register_samples
 from photo_tagger.gui.dragging import CardData, Drag, Drop, PhotoData, Receiver
 from photo_tagger.gui.editing import Editing
 from photo_tagger.gui.widgets.grid import Grid
@@ -37,6 +38,7 @@ def add_folders(drag: Drag) -> Drop | None:
 
 RECEIVERS: list[Receiver] = [
     merge_cards,
+    register_samples,
     add_folders,
 ]
 

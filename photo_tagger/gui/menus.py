@@ -9,6 +9,9 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from photo_tagger.gui.commands import Command
 from photo_tagger.gui.desktop import toggle_full_screen
+from photo_tagger.gui.detectors.registration import register
+from photo_tagger.gui.exchange.backups import back_up, offer_to_restore
+from photo_tagger.gui.exchange.exporting import ExportDialog
 from photo_tagger.gui.pages.photos import ask_for_folder
 from photo_tagger.gui.places import PLACES
 from photo_tagger.gui.widgets.controls import label
@@ -42,6 +45,12 @@ def menus(window: "Window") -> dict[str, list[Command | None]]:
         "&File": [
             Command("Add a folder…", lambda: ask_for_folder(workspace, window), keys=(Standard.Open,)),
             Command("Look for changes", workspace.scan, keys=(Standard.Refresh,)),
+            None,
+            Command("Register from samples…", lambda: register(workspace, window), keys=(Standard.New,)),
+            None,
+            Command("Export tags…", lambda: ExportDialog(workspace, window).open(), keys=("Ctrl+E",)),
+            Command("Back up…", lambda: back_up(workspace, window)),
+            Command("Restore…", lambda: offer_to_restore(workspace, window)),
             None,
             Command("Settings", lambda: window.go_to("settings"), keys=("Ctrl+,",)),
             Command("Quit", window.close, keys=("Ctrl+Q",)),

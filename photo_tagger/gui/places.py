@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from photo_tagger.gui.detectors.overview import DetectorsPage
 from photo_tagger.gui.pages.folders import FoldersPage
 from photo_tagger.gui.pages.page import Page
 from photo_tagger.gui.pages.people import PeoplePage
@@ -23,6 +24,7 @@ PLACES = {
     "photos": Place("Photos", "photos", PhotosPage),
     "people": Place("People", "people", PeoplePage),
     "pets": Place("Pets", "pets", partial(PeoplePage, pets=True)),
+    "detectors": Place("Detectors", "detectors", DetectorsPage),
     "review": Place("Review", "review", ReviewPage),
     "folders": Place("Folders", "folder", FoldersPage),
     "settings": Place("Settings", "settings", SettingsPage),

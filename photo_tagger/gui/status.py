@@ -21,7 +21,7 @@ from photo_tagger.gui.widgets.controls import (
     refill,
     row,
 )
-from photo_tagger.gui.wording import duration
+from photo_tagger.gui.wording import duration, isolated
 from photo_tagger.gui.workspace import Notice
 from photo_tagger.records import Progress
 
@@ -44,6 +44,8 @@ def sentence(step: Progress) -> str:
     doing = _DOING.get(step.stage, step.stage.capitalize())
     if step.stage == "fetching" and step.total:
         return f"Fetching {step.detail} · {step.done / 1e6:,.0f} of {step.total / 1e6:,.0f} MB"
+    if step.stage == "learning":
+        return f"Learning {isolated(step.detail)} from its samples…"
     if step.stage in ("finding", "fetching", "grouping"):
         return f"{doing} · {step.done:,} found" if step.done else f"{doing}…"
     return f"{doing} {step.done:,} of {step.total:,} photos" if step.total else f"{doing} photos…"

@@ -7,6 +7,8 @@ from PySide6.QtGui import QCloseEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from photo_tagger.gui.commands import Action
+from photo_tagger.gui.detectors.detector import DetectorPage
+from photo_tagger.gui.detectors.dropping import SpringLoading
 from photo_tagger.gui.drops import Drops
 from photo_tagger.gui.menus import menus
 from photo_tagger.gui.pages.page import Page
@@ -36,6 +38,7 @@ class Window(QMainWindow):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.photos)
         self.sidebar, self.notices, self.drops = Sidebar(workspace), Notices(), Drops(self)
+        SpringLoading(self)
         self.toast, self.drop_hint = Toast(self._stack, workspace.undo), Toast(self._stack)
         self.drop_hint.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         main = column(self.notices, self._stack, spacing=0)
@@ -56,6 +59,7 @@ class Window(QMainWindow):
         workspace.back_wanted.connect(self.go_back)
         workspace.search_wanted.connect(self.search)
         workspace.card_wanted.connect(lambda card: self.open_page(PersonPage(workspace, card)))
+        workspace.detecting.page_wanted.connect(lambda each: self.open_page(DetectorPage(workspace, each)))
         workspace.photos_wanted.connect(self._view)
         self.photos.search.changed.connect(self._light_sidebar)
         self._label_history()

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
 from photo_tagger.gui import cutting
 from photo_tagger.gui.background import Background
+from photo_tagger.gui.detectors.detecting import Detecting
 from photo_tagger.gui.jobs import Job, Steps
 from photo_tagger.gui.previews import Previews
 from photo_tagger.gui.wording import count
@@ -61,6 +62,7 @@ class Workspace(QObject):
         figure = partial(cutting.figure, library)
         self.figures = Previews(self.background, figure, figure)
         self.edited.connect(self.covers_by_name.renew)
+        self.detecting = Detecting(self)
         self.jobs: list[Job] = []
         self._scan: Job | None = None
         self._folders_to_scan: list[Sequence[Path]] = []
@@ -185,6 +187,7 @@ class Workspace(QObject):
             if label:
                 self.renew_previews()  # a photo may have been turned back
                 self._show_edit(f"{verb}: {label}", False)
+                self.detecting.search()
 
         self.background.run(self, step, done, lane="edits")
 

@@ -53,7 +53,9 @@ def by_clothes(tag: Tag) -> bool:
 class Details(QWidget):
     tag_clicked = Signal(int)
 
-    def __init__(self, workspace: Workspace, tag_commands: list[Command], adding: list[Command]) -> None:
+    def __init__(
+        self, workspace: Workspace, tag_commands: list[Command], adding: list[Command], finds: QWidget
+    ) -> None:
         super().__init__()
         self._workspace, self._tag_commands = workspace, tag_commands
         self._shown: object = None
@@ -62,6 +64,7 @@ class Details(QWidget):
         contents = column(
             _heading("In this photo"),
             self._tags,
+            finds,
             *links,
             8,
             _heading("Details"),

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from photo_tagger.gui.commands import Command
+from photo_tagger.gui.detectors.registration import register
 from photo_tagger.gui.dragging import PhotoData
+from photo_tagger.gui.exchange.exporting import ExportDialog
 from photo_tagger.gui.pages.page import Page
 from photo_tagger.gui.tiles import CropTiles, PhotoTiles
 from photo_tagger.gui.widgets.arrangement import Contents, Section
@@ -51,6 +53,8 @@ class PhotoGallery(Gallery):
                 prominent=True,
             ),
             Command("Copy to folder…", lambda: editing.copy(self.ids), "copy", prominent=True),
+            Command("Use as samples…", lambda: register(self._workspace, self, self.ids), "detectors"),
+            Command("Export tags…", lambda: ExportDialog(self._workspace, self, self.ids).open()),
             None,
             Command("Rotate left", lambda: editing.turn(self.ids, clockwise=False), keys=("[",)),
             Command("Rotate right", lambda: editing.turn(self.ids, clockwise=True), keys=("]",)),

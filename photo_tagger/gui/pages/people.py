@@ -5,12 +5,13 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QStackedLayout
 
 from photo_tagger.gui.commands import Command
+from photo_tagger.gui.detectors.registration import register
 from photo_tagger.gui.dragging import CardData
 from photo_tagger.gui.pages.galleries import BY_ID, CropGallery
 from photo_tagger.gui.pages.page import Page, header
 from photo_tagger.gui.tiles import CardTiles
 from photo_tagger.gui.widgets.arrangement import Contents, Section
-from photo_tagger.gui.widgets.controls import STRETCH, Segments, column, label
+from photo_tagger.gui.widgets.controls import STRETCH, Segments, button, column, label
 from photo_tagger.gui.widgets.empty_state import Emptiness
 from photo_tagger.gui.widgets.gallery import Gallery
 from photo_tagger.gui.widgets.grid import Grid
@@ -38,7 +39,10 @@ class PeoplePage(Page):
         self._stack = QStackedLayout()
         for gallery in self._galleries.values():
             self._stack.addWidget(gallery)
-        self.tools = header(label(title, "title"), STRETCH, self.views)
+        add = button(
+            "Register…", lambda: register(workspace, self, kind="pet" if pets else "person"), "quiet", "plus"
+        )
+        self.tools = header(label(title, "title"), STRETCH, add, self.views)
         self.setLayout(column(self.tools, self._stack, spacing=0))
         self.setFocusProxy(self.cards)
 

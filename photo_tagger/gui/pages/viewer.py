@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from photo_tagger.geometry import Box
 from photo_tagger.gui.commands import Action, Command, menu_of
 from photo_tagger.gui.desktop import toggle_full_screen
+from photo_tagger.gui.detectors.in_photo import FindsInPhoto
 from photo_tagger.gui.pages.details import Details, by_clothes, caption_of, in_order
 from photo_tagger.gui.pages.page import Page
 from photo_tagger.gui.pictures import Pictures
@@ -27,7 +28,7 @@ from photo_tagger.gui.widgets.controls import (
 )
 from photo_tagger.gui.wording import day, isolated
 from photo_tagger.gui.workspace import Workspace
-from photo_tagger.records import Crop, PhotoDetails, Reason, Tag, Tile
+from photo_tagger.records import Crop, Find, PhotoDetails, Reason, Tag, Tile
 
 _NEW = "new"  # the key of a box that has been drawn but not yet named
 
@@ -35,6 +36,7 @@ _NEW = "new"  # the key of a box that has been drawn but not yet named
 class _Answer(NamedTuple):
     photo: PhotoDetails
     reasons: dict[int, Reason]
+    finds: list[Find]
 
 
 class Viewer(Page):
@@ -60,13 +62,15 @@ class Viewer(Page):
         self.informing = self._toggle("Show details", "info", "I", remembered=True)
         self._photo_commands = self._make_photo_commands()
         adding = [Command("Draw a box", self.drawing.trigger, "draw"), self._photo_commands[0]]
-        self.details = Details(workspace, self._tag_commands, adding)
-        self.details.tag_clicked.connect(lambda key: self._pick(None if key == self.canvas.picked else key))
+        self.finds = FindsInPhoto(workspace)
+        self.details = Details(workspace, self._tag_commands, adding, self.finds)
+        for clicked in (self.details.tag_clicked, self.finds.clicked):
+            clicked.connect(lambda key: self._pick(None if key == self.canvas.picked else key))
         main = column(self._make_bar(), self.canvas, spacing=0)
         self.setLayout(row(main, self.details, spacing=0))
         self.setFocusProxy(self.canvas)
         for command in (*self._tag_commands, *self._photo_commands):
-            Action(command, self)
+            Action(self.finds.sharing(command), self)
         self._go(index)
         self._apply_toggles()
 
@@ -85,7 +89,7 @@ class Viewer(Page):
         def read() -> _Answer:
             photo = library.photos.details(photo_id)
             reasons = {tag.id: why for tag in photo.tags if tag.name and (why := library.people.why(tag.id))}
-            return _Answer(photo, reasons)
+            return _Answer(photo, reasons, library.detectors.finds_in(photo_id))
 
         return read
 
@@ -116,7 +120,9 @@ class Viewer(Page):
         if event.reason() == QContextMenuEvent.Reason.Mouse:
             mark = self.canvas.mark_at(self.canvas.mapFrom(self, event.pos()).toPointF())
             self._pick(mark.key if mark else None)
-        menu_of([*self._tag_commands, None, *self._photo_commands], self).popup(event.globalPos())
+        menu_of([*self._tag_commands, *self.finds.commands, None, *self._photo_commands], self).popup(
+            event.globalPos()
+        )
 
     def _make_bar(self) -> QBoxLayout:
         def tool(text: str, run: Callable[[], object], icon: str, *keys: str) -> QWidget:
@@ -240,9 +246,12 @@ class Viewer(Page):
             for tag in self._answer.photo.tags
             if tag.id == picked or (everyone and tag.status != "ignored")
         ]
-        marks = [_mark(tag, box) for tag in tags if (box := tag.face or tag.body)]
+        self.finds.present(self._answer.finds, picked)
+        marks = [_mark(tag, box) for tag in tags if (box := tag.face or tag.body)] + self.finds.marks(
+            everyone
+        )
         self.canvas.set_marks(marks + ([Mark(_NEW, self._drawn, tone="picked")] if self._drawn else []))
-        self.details.present(*self._answer, picked)
+        self.details.present(self._answer.photo, self._answer.reasons, picked)
 
     def _pick(self, key: Hashable | None) -> None:
         self.canvas.pick(key)

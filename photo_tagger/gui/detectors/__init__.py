@@ -1,0 +1,1 @@
+"""Registering samples, and the pages of the detectors that come of it."""

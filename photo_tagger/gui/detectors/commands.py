@@ -1,0 +1,77 @@
+"""What can be done to a detector, from its card or from its page."""
+
+from collections.abc import Callable
+from typing import cast
+
+from PySide6.QtWidgets import QWidget
+
+from photo_tagger.gui.commands import Command
+from photo_tagger.gui.detectors.methods import MethodBox
+from photo_tagger.gui.detectors.registration import register
+from photo_tagger.gui.widgets.dialogs import Dialog, ask_text, confirm
+from photo_tagger.gui.wording import count, isolated
+from photo_tagger.gui.workspace import Workspace
+from photo_tagger.query import AllOf, Name, write
+from photo_tagger.records import DetectorCard, SampleKind
+
+
+class DetectorCommands:
+    def __init__(
+        self, workspace: Workspace, page: QWidget, target: Callable[[], DetectorCard | None]
+    ) -> None:
+        self._workspace, self._page = workspace, page
+        self._detectors, self._edit = workspace.library.detectors, workspace.detecting.edit
+
+        def command(text: str, run: Callable[[DetectorCard], None], icon: str, *keys: str) -> Command:
+            return Command(text, lambda: (card := target()) and run(card), icon, keys, target)
+
+        self.rename = command("Rename…", self._rename, "edit", "F2")
+        self.add_samples = command("Add samples…", self._add_samples, "plus")
+        self.retrain = command("Retrain…", self._retrain, "refresh")
+        self.find_photos = command("Find its photos", self._find_photos, "search")
+        self.delete = command("Delete…", self._delete, "trash")
+        self.all = [self.rename, self.add_samples, self.retrain, self.find_photos, None, self.delete]
+
+    def _rename(self, card: DetectorCard) -> None:
+        def rename(name: str) -> None:
+            self._edit(lambda: self._detectors.rename(card.id, name), f"Renamed it {isolated(name)}")
+
+        ask_text(
+            self._page,
+            "Rename the detector",
+            "Search for this name to find its photos.",
+            "Rename",
+            card.name,
+            rename,
+        )
+
+    def _add_samples(self, card: DetectorCard) -> None:
+        register(self._workspace, self._page, kind=cast(SampleKind, card.kind), name=card.name)
+
+    def _retrain(self, card: DetectorCard) -> None:
+        def retrain() -> None:
+            method = box.method
+            self._edit(
+                lambda: self._detectors.retrain(card.id, method), f"Learning {isolated(card.name)} afresh"
+            )
+
+        text = (
+            f"It is learnt afresh from its {count(card.samples, 'sample')} and your answers, by this method:"
+        )
+        box = MethodBox(card.forced_method)
+        dialog = Dialog(self._page, f"Retrain {isolated(card.name)}?", text, "Retrain", box)
+        dialog.accepted.connect(retrain)
+        dialog.open()
+
+    def _find_photos(self, card: DetectorCard) -> None:
+        self._workspace.search_wanted.emit(write(AllOf((Name(card.name),))))
+
+    def _delete(self, card: DetectorCard) -> None:
+        name = isolated(card.name)
+        confirm(
+            self._page,
+            f"Delete {name}?",
+            "Its samples and finds will leave the library. No photo is deleted.",
+            "Delete",
+            lambda: self._edit(lambda: self._detectors.delete(card.id), f"Deleted {name}"),
+        )

@@ -1,0 +1,134 @@
+"""The samples of a registration in the making: reading them, and having boxes proposed for them."""
+
+import threading
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from photo_tagger.errors import UserError
+from photo_tagger.geometry import Box
+from photo_tagger.gui.detectors.sources import Source, for_library
+from photo_tagger.gui.jobs import Job
+from photo_tagger.gui.workspace import Workspace
+from photo_tagger.records import Draft, Progress, Proposal, SampleKind
+
+
+@dataclass(eq=False)
+class Sample:
+    draft: Draft
+    boxed_as: SampleKind | None = None  # the kind for which its box was proposed
+
+
+class Samples(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, kind: SampleKind | None, parent: QObject) -> None:
+        super().__init__(parent)
+        self.items: list[Sample] = []
+        self.kind = kind  # None until it is guessed
+        self.failure = ""
+        self._workspace, self._registration = workspace, workspace.library.registration
+        self._jobs: list[Job] = []
+        self._arrivals: deque[Draft | UserError] = deque()  # from the jobs' threads
+        self._proposing = self._outdated = False
+        self._closed = threading.Event()
+        workspace.closing.connect(self.close)
+
+    @property
+    def reading(self) -> bool:
+        return bool(self._jobs)
+
+    @property
+    def busy(self) -> bool:
+        """Some sample has yet to get its box."""
+        return self.reading or (self._proposing and any(map(self.is_waiting, self.items)))
+
+    @property
+    def usable(self) -> list[Draft]:
+        return [each.draft for each in self.items if each.draft.box and not self.is_waiting(each)]
+
+    def is_waiting(self, sample: Sample) -> bool:
+        draft = sample.draft
+        return bool(draft.jpeg) and not draft.chosen and (self.kind is None or sample.boxed_as != self.kind)
+
+    def add(self, sources: Sequence[Source]) -> None:
+        job = self._workspace.start(partial(self._read, sources), shown=False)
+        job.progressed.connect(self._take_arrivals)
+        job.ended.connect(self._end_reading)
+        self._jobs.append(job)
+        self.failure = ""
+        self.changed.emit()
+
+    def remove(self, samples: Sequence[Sample]) -> None:
+        self.items = [each for each in self.items if each not in samples]
+        self._propose()
+
+    def set_kind(self, kind: SampleKind) -> None:
+        self.kind = kind
+        self._propose()
+
+    def set_box(self, sample: Sample, box: Box) -> None:
+        """The user's box also tells what is meant in the other samples."""
+        sample.draft = sample.draft._replace(box=box, chosen=True, flaw="")
+        self._propose()
+
+    def close(self) -> None:
+        self._closed.set()
+        for job in self._jobs:
+            job.stop()
+
+    def _read(self, sources: Sequence[Source]) -> Iterator[Progress]:
+        try:
+            for drafts in self._registration.read([for_library(source) for source in sources]):
+                self._arrivals.extend(drafts)
+                yield Progress("reading")
+        except UserError as error:
+            self._arrivals.append(error)
+
+    def _take_arrivals(self) -> None:
+        while self._arrivals:
+            arrival = self._arrivals.popleft()
+            if isinstance(arrival, UserError):
+                self.failure = str(arrival)
+            elif not (arrival.jpeg and any(arrival.jpeg == each.draft.jpeg for each in self.items)):
+                self.items.append(Sample(arrival))
+        self.changed.emit()
+
+    def _end_reading(self) -> None:
+        self._jobs = [job for job in self._jobs if job in self._workspace.jobs]
+        self._take_arrivals()
+        self._propose()
+
+    def _propose(self) -> None:
+        """One proposal is worked on at a time. If the user changes anything meanwhile, another follows."""
+        self._outdated = self._proposing
+        readable = [each for each in self.items if each.draft.jpeg]
+        if readable and not (self._proposing or self.reading or self._closed.is_set()):
+            self._proposing = True
+            drafts, kind = [each.draft for each in readable], self.kind
+            self._workspace.background.run(
+                self,
+                lambda: self._registration.propose(drafts, kind),
+                partial(self._take_proposal, readable, drafts),
+                lane="jobs",
+                failed=self._end_proposing,
+            )
+        self.changed.emit()
+
+    def _take_proposal(self, samples: list[Sample], asked: list[Draft], proposal: Proposal) -> None:
+        self.kind = self.kind or proposal.kind
+        for sample, before, after in zip(samples, asked, proposal.drafts, strict=True):
+            if sample.draft is before and proposal.kind == self.kind:
+                sample.draft = after._replace(box=before.box) if before.chosen else after
+                sample.boxed_as = proposal.kind
+        self._end_proposing()
+
+    def _end_proposing(self, failure: str = "") -> None:
+        self._proposing, self.failure = False, failure or self.failure
+        if self._outdated:
+            self._propose()
+        else:
+            self.changed.emit()

@@ -1,0 +1,1 @@
+"""Exports, backups, and keeping the library safe and up to date."""
