@@ -44,8 +44,17 @@ def subjects_decided_in(db: Connection, photo_ids: Iterable[int]) -> list[int]:
     return column(db, sql, listed(photo_ids))
 
 
-def regrouped(db: Connection) -> list[int]:
-    return column(db, "SELECT group_id FROM regrouped")
+def regrouped(db: Connection) -> dict[int, int]:
+    """The sightings that await naming, with their groups."""
+    return dict(rows(db, "SELECT id, group_id FROM regrouped CROSS JOIN sightings ON id = sighting_id"))
+
+
+def sightings_decided_on(db: Connection) -> dict[int, bool]:
+    """The sightings that any decision about a subject is on, and whether it names them."""
+    sql = """SELECT sighting_id, max(verdict != 'is not') FROM attachments
+        CROSS JOIN decisions ON id = decision_id CROSS JOIN sighted USING (appearance_id)
+        WHERE subject_id IS NOT NULL GROUP BY sighting_id"""
+    return dict(rows(db, sql))
 
 
 def clear_regrouped(db: Connection) -> None:

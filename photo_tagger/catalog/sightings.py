@@ -120,17 +120,20 @@ def add(db: Connection, sighting: Sighting, occasion: int, members: Iterable[tup
     db.executemany("INSERT INTO sighted VALUES (?, ?, ?, ?)", [(*member, sighting.id) for member in members])
 
 
-def move(db: Connection, groups_and_sightings: Iterable[tuple[int, int]]) -> None:
-    db.executemany("UPDATE sightings SET group_id = ? WHERE id = ?", groups_and_sightings)
+def move(db: Connection, groups: dict[int, int]) -> None:
+    """Put each of these sightings in the group given for it."""
+    db.executemany("UPDATE sightings SET group_id = ?2 WHERE id = ?1", groups.items())
 
 
-def publish(db: Connection, group_ids: Iterable[int]) -> None:
-    """Give these groups' appearances their group, or none if alone, and leave the groups to be named."""
-    groups = listed(group_ids)
-    sql = f"""SELECT a.id, number FROM (
-            SELECT group_id AS own, iif(count(*) > 1, group_id, NULL) AS number FROM {SIGHTED}
-            WHERE group_id {AMONG} GROUP BY group_id
-        ) CROSS JOIN sightings s ON s.group_id = own CROSS JOIN sighted ON sighting_id = s.id
-        CROSS JOIN appearances a ON a.id = appearance_id WHERE a.group_id IS NOT number"""
-    db.executemany("UPDATE appearances SET group_id = ?2 WHERE id = ?1", sorted(rows(db, sql, groups)))
-    db.execute("INSERT OR IGNORE INTO regrouped SELECT value FROM json_each(?)", (groups,))
+def publish(db: Connection, sighting_ids: Iterable[int]) -> None:
+    """Give these sightings' appearances their group, or none if alone, and leave them to be named."""
+    ids = listed(sighting_ids)
+    sql = f"""SELECT id, iif((
+            SELECT 1 FROM {SIGHTED} WHERE s.group_id = own.group_id LIMIT 1 OFFSET 1
+        ), group_id, NULL) FROM sightings own WHERE id {AMONG}"""
+    db.executemany(
+        """UPDATE appearances SET group_id = ?2
+        WHERE id IN (SELECT appearance_id FROM sighted WHERE sighting_id = ?1) AND group_id IS NOT ?2""",
+        rows(db, sql, ids),
+    )
+    db.execute(f"INSERT OR IGNORE INTO regrouped SELECT id FROM sightings WHERE id {AMONG}", (ids,))

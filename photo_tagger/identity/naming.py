@@ -51,6 +51,7 @@ class Objections:
 class Group:
     sightings: Mapping[int, Sequence[Member]]  # each by the id of its clearest member
     looks: Looks | None  # a row for each sighting; a group with no face or coat has one sighting
+    whole: Looks | None  # one row for the group, with any sightings that are left out as needing no name
     hints: Iterable[int] = ()  # subjects that tags with no box seem to mean by this group
 
 
@@ -65,7 +66,7 @@ class Namer:
         describe: Callable[[list[int]], list[Looks]],
     ) -> None:
         self._group, self._gallery, self._objections, self._describe = group, gallery, objections, describe
-        self._whole = group.looks.pooled() if group.looks else None
+        self._whole = group.whole
         self._cue = "face" if group.looks and group.looks.calibration.cue == "face" else "body"
         members = [member for sighting in group.sightings.values() for member in sighting]
         told: dict[int, dict] = {tie: {} for tie in Tie}

@@ -54,7 +54,7 @@ def _allowing_for_uniforms(clothes: Looks, apart: np.ndarray) -> Looks:
     """Two in one photo are known to differ. Where even they dress alike, like clothes count for less."""
     ones, others = apart[:: len(apart) // CHUNK + 1].T
     known = clothes[ones].evidence(clothes[others]).diagonal()
-    if not len(known) or (excess := np.quantile(known, 0.9) - BAR / 2) <= 0:
+    if not len(known) or (excess := np.sort(known)[len(known) * 9 // 10] - BAR / 2) <= 0:
         return clothes
     return clothes.discounted(excess * len(known) / (len(known) + FEW_PAIRS))
 

@@ -24,8 +24,8 @@ CREATE TABLE sighted (
 CREATE INDEX sighted_by_sighting ON sighted (sighting_id, photo_id, tie);
 CREATE INDEX sighted_by_photo ON sighted (photo_id);
 
--- Groups that have changed since they were last named.
-CREATE TABLE regrouped (group_id INTEGER PRIMARY KEY);
+-- Sightings that are new, or whose group has changed much, since they were last named.
+CREATE TABLE regrouped (sighting_id INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE);
 
 -- These too outlive their subject until the next run.
 CREATE TABLE exemplars (

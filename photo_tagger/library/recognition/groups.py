@@ -39,19 +39,26 @@ def regroup(catalog: Catalog) -> None:
         changed = recognition.changes(db, "analysis")
         if not changed.targets and not sightings.lacks_events(db):
             return
-        moved, occasions, touched = _events(db, changed.targets)
+        events, occasions, touched = _events(db, changed.targets)
         before = sightings.places_on(db, touched)
         fresh = {one.sighting.id: one for occasion in occasions for one in _sightings(db, occasion)}
         groups, were = _groups(db, fresh, before)
+        moved = {i: groups[i] for i, group in were.items() if groups[i] != group}
+        gone = {place.sighting for place in before}
+        # A few sightings more or fewer change nothing for the rest of a large group.
+        sizes = Counter(groups.values())
+        stale = {*fresh, *moved, *(i for i, group in groups.items() if sizes[group] <= linking.SETTLED)}
+        stale.update(s.id for s in sightings.in_groups(db, {place.group for place in before} - {*sizes}))
+        stirred = changed.targets | {photo for _, photo in sightings.photos_of(db, [*moved, *gone])}
 
     with catalog.writing() as db:
-        sightings.put_events(db, moved)
-        sightings.remove(db, {place.sighting for place in before})
+        sightings.put_events(db, events)
+        sightings.remove(db, gone)
         for sighting, occasion, members in fresh.values():
             sightings.add(db, sighting._replace(group=groups[sighting.id]), occasion, members)
-        sightings.move(db, [(group, i) for i, group in groups.items() if were.get(i, group) != group])
-        sightings.publish(db, {*groups.values(), *(place.group for place in before)})
-        attaching.note(db, "subject", recognition.subjects_decided_in(db, changed.targets))
+        sightings.move(db, moved)
+        sightings.publish(db, stale)
+        attaching.note(db, "subject", recognition.subjects_decided_in(db, stirred))
         recognition.clear_changes(db, "analysis", changed.last)
 
 

@@ -25,19 +25,20 @@ def rename(catalog: Catalog) -> bool:
     """False if the user decided something meanwhile: then nothing is written, as it might contradict them."""
     with catalog.reading() as db:
         photos, subjects = changes = _changes(db)
-        groups = {*recognition.regrouped(db)}
-        if not (groups or photos.targets or subjects.targets):
+        regrouped = recognition.regrouped(db)
+        if not (regrouped or photos.targets or subjects.targets):
             return True
         stored = recognition.exemplars(db)
         learnt = [exemplar for subject in sorted(subjects.targets) for exemplar in _exemplars(db, subject)]
         unlearnt = [exemplar for exemplar in stored if exemplar.subject in subjects.targets]
         kept = [exemplar for exemplar in stored if exemplar.subject not in subjects.targets]
-        groups.update(
-            recognition.groups_in(db, photos.targets), recognition.groups_holding(db, subjects.targets)
-        )
+        affected = {
+            *recognition.groups_in(db, photos.targets),
+            *recognition.groups_holding(db, subjects.targets),
+        }
         for maker, gallery in galleries(db, learnt + unlearnt).items():
-            groups |= _groups_near(sightings.made_by(db, maker), gallery)
-        names = _changed_names(db, sightings.in_groups(db, groups), galleries(db, kept + learnt))
+            affected |= _groups_near(sightings.made_by(db, maker), gallery)
+        names = _changed_names(db, affected, regrouped, galleries(db, kept + learnt))
 
     with catalog.writing() as db:
         if _changes(db) != changes:
@@ -69,37 +70,52 @@ def _groups_near(stored: Sequence[Sighting], gallery: Gallery) -> set[int]:
     return {stored[row].group for row in reached}
 
 
-def _changed_names(db: Connection, stored: list[Sighting], known: dict[str, Gallery]) -> list[tuple]:
-    """For `put_names`: the appearances in these sightings whose names are not as they should be."""
-    members: dict[int, list[Member]] = defaultdict(list)
-    had: dict[int, tuple] = {}
-    for sighting, i, photo, tie, taken, decided, *name in recognition.members(db, [s.id for s in stored]):
-        members[sighting].append(Member(i, photo, tie, taken, name[0] if decided else None))
-        if name[0] and not decided:
-            had[i] = tuple(name)
+def _changed_names(
+    db: Connection, affected: set[int], regrouped: dict[int, int], known: dict[str, Gallery]
+) -> list[tuple]:
+    """For `put_names`: what should change in the affected groups and in the regrouped sightings."""
+    stored = sightings.in_groups(db, affected | {*regrouped.values()})
+    decided, hints = recognition.sightings_decided_on(db), hints_from(recognition.beside_boxless_tags(db))
+    claimed = {s.group for s in stored if decided.get(s.id)}
+    hopeful = {*hints} - claimed
+    for maker, own in by_maker(s for s in stored if s.group not in claimed).items():
+        if maker in known:
+            hopeful |= _groups_near(own, known[maker])
+    in_full = affected | hopeful  # one sighting more can tip the balance for a group that nobody has named
+    due = [s.id for s in stored if s.group in in_full or s.id in regrouped or s.id in decided]
+    members, had = _members(db, due)
 
-    proposed = list(_proposals(db, stored, members, known))
+    objections, proposed = _objections(db), []
+    for group, found in groupby(
+        [s for s in stored if s.group in claimed or s.group in hopeful], lambda s: s.group
+    ):
+        own = list(found)
+        rows = [row for row, sighting in enumerate(own) if sighting.id in members]
+        looks = unpacked(own) if own[0].maker in calibrations() else None
+        parts = {own[row].id: members[own[row].id] for row in rows}
+        whole = Group(parts, looks and looks[rows], looks and looks.pooled(), hints.get(group, ()))
+        proposed += Namer(whole, known.get(own[0].maker), objections, partial(appearance_looks, db)).names()
+
     held = recognition.names_held(db, {m.photo for m, _ in proposed}, {name.subject for _, name in proposed})
     names = one_name_a_photo(proposed, {(photo, subject) for i, photo, subject in held if i not in had})
     return [(*names.get(i, NO_NAME), i) for i in sorted({*names, *had}) if names.get(i) != had.get(i)]
 
 
-def _proposals(
-    db: Connection, stored: list[Sighting], members: dict[int, list[Member]], known: dict[str, Gallery]
-) -> Iterator[tuple[Member, Name]]:
-    hints = hints_from(recognition.beside_boxless_tags(db))
-    refusals, absences = _sets(recognition.refusals(db)), _sets(recognition.absences(db))
-    objections = Objections(refusals, absences, recognition.births(db))
-    hopeful = {*hints, *(s.group for s in stored for member in members[s.id] if member.told)}
-    for maker, own in by_maker(s for s in stored if s.group not in hopeful).items():
-        if maker in known:
-            hopeful |= _groups_near(own, known[maker])
+def _members(db: Connection, sighting_ids: list[int]) -> tuple[dict[int, list[Member]], dict[int, tuple]]:
+    """The members of each sighting, and by appearance the names that recognition has given them so far."""
+    members: dict[int, list[Member]] = {i: [] for i in sighting_ids}
+    had = {}
+    for sighting, i, photo, tie, taken, decided, subject, *rest in recognition.members(db, sighting_ids):
+        members[sighting].append(Member(i, photo, tie, taken, subject if decided else None))
+        if subject and not decided:
+            had[i] = (subject, *rest)
+    return members, had
 
-    for group_id, found in groupby([s for s in stored if s.group in hopeful], lambda s: s.group):
-        own = list(found)
-        looks = unpacked(own) if own[0].maker in calibrations() else None
-        group = Group({s.id: members[s.id] for s in own}, looks, hints.get(group_id, ()))
-        yield from Namer(group, known.get(own[0].maker), objections, partial(appearance_looks, db)).names()
+
+def _objections(db: Connection) -> Objections:
+    return Objections(
+        _sets(recognition.refusals(db)), _sets(recognition.absences(db)), recognition.births(db)
+    )
 
 
 def _sets(pairs: Iterable[tuple]) -> dict[int, set[int]]:
