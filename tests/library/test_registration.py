@@ -2,98 +2,33 @@ import io
 import shutil
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from PIL import Image
 
-from photo_tagger.appearance import PERSON, Appearance
 from photo_tagger.cli import app
 from photo_tagger.errors import UserError
 from photo_tagger.geometry import WHOLE, Box
-from photo_tagger.library import examining, workers
 from photo_tagger.library.engines import Engines
-from photo_tagger.library.registration import learning, looking, registering, search
-from photo_tagger.vision.engine import Engine
-from tests.discs import ORANGE, disc_at, scene, see_colours
-from tests.fakes import Figure, boxes, descriptor, finish
-from tests.scans import InProcess, exported
-
-DISC = disc_at(160, 120)
-
-
-class AllInProcess(InProcess):
-    def call(self, function, task):
-        yield function(task)
-
-
-class Casting:
-    """Sees the figures that a test casts for each picture, by the picture's width."""
-
-    def __init__(self):
-        self.cast = {}
-
-    def analyse(self, pixels):
-        figures, random = self.cast.get(pixels.shape[1], []), np.random.default_rng(pixels.shape[1])
-        found = []
-        for place, (face, clothes, kind) in enumerate(figures):
-            face_box, body = boxes(place, len(figures))
-            if kind == PERSON:
-                found.append(Appearance(kind, face_box, body, descriptor("face", face, random)))
-            else:
-                found.append(Appearance(kind, None, body, None, descriptor("coat", clothes, random)))
-        return found
-
-    def describe_box(self, pixels, kind, face, body):
-        return Appearance(kind, face, body)
-
-    def picture(self, path, *figures):
-        width = 400 + len(self.cast)
-        self.cast[width] = figures
-        scene(width).resize((width, 300)).save(path)
-        return path
+from photo_tagger.library.registration import learning, looking, search
+from tests.discs import disc_at, scene
+from tests.fakes import Figure, finish
+from tests.registering import DISC, add_discs, disc_samples, make_registering_cheap, read, register
+from tests.scans import exported
 
 
 @pytest.fixture(autouse=True)
 def casting(album, monkeypatch, tmp_path):
-    see_colours(monkeypatch)
-    monkeypatch.setenv("PHOTO_TAGGER_MODELS", str(tmp_path / "models"))
-    monkeypatch.setattr(Engines, "current", lambda _: Engine.using({"dinov2"}))
-    monkeypatch.setattr(Engines, "worker_count", lambda _: 1)
-    monkeypatch.setattr(workers, "Workers", AllInProcess)
-    monkeypatch.setattr(registering, "Workers", AllInProcess)
-    monkeypatch.setattr(examining, "_analyser", lambda *_, one=Casting(): one)
-    return examining._analyser()
+    return make_registering_cheap(monkeypatch, tmp_path)
 
 
 @pytest.fixture
 def samples(tmp_path):
-    (tmp_path / "samples").mkdir()
-    for seed in range(3):
-        scene(100 + seed, DISC).save(tmp_path / f"samples/{seed}.png")
-    return sorted((tmp_path / "samples").iterdir())
+    return disc_samples(tmp_path)
 
 
 @pytest.fixture
 def discs(library, album, samples):
-    """A detector of red discs, in a library of two such photos, two with orange discs and two with none."""
-    for seed in range(2):
-        scene(seed, DISC).save(album / f"red{seed}.png")
-        scene(10 + seed, DISC, colour=ORANGE).save(album / f"orange{seed}.png")
-        scene(20 + seed).save(album / f"empty{seed}.png")
-    finish(library.scanner.scan([album]))
-    detector = register(library, "Discs", samples)
-    finish(library.detectors.search())
-    return detector
-
-
-def read(library, sources):
-    return [draft for batch in library.registration.read(sources) for draft in batch]
-
-
-def register(library, name, sources, box=DISC, kind="object"):
-    return library.registration.register(
-        name, kind, [d._replace(box=box) for d in read(library, sources)]
-    ).card
+    return add_discs(library, album, samples)
 
 
 def tagged(library):
@@ -112,7 +47,7 @@ def test_finds_are_exported_and_searched_for_like_names(library, discs):
     assert exported(library)["red0.png"]["finds"][0]["box"] == pytest.approx(DISC, abs=0.04)
     card = library.detectors.get(discs)
     assert (card.samples, card.photos, card.unsearched, card.reliable) == (3, 4, 0, True)
-    assert "Discs" in library.photos.names()
+    assert "Discs" in library.people.names()
     assert Image.open(io.BytesIO(library.detectors.picture(discs))).width > 200
     assert not library.detectors.due()
 
@@ -290,7 +225,7 @@ def test_the_shared_individual_is_proposed_and_then_recognised(
     names = {file: entry["appearances"][0]["name"] for file, entry in exported(library).items()}
     assert names == {"wanted.png": "Max", "other.png": None}
     library.history.undo()
-    assert library.photos.names() == []
+    assert library.people.names() == []
 
 
 def test_a_sample_with_nobody_in_it_is_flagged(library, samples):
