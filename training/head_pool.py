@@ -61,6 +61,7 @@ def main(data: Path) -> None:
     np.savez_compressed(
         resource(POOL_FILE),
         locator=locator.weights,
+        correction=locator.correction,
         titles=list(members),
         judges=judges,
         centre=centre,
@@ -76,7 +77,7 @@ def view_pets(viewer: Viewer, data: Path, random: np.random.Generator) -> Iterat
     """The close look is round a box about as wrong as the locator's first guess."""
     for path, (pet,) in labelled(data / "train/pet-heads", "photos").items():
         pixels, head = read_photo(path, 512).pixels, Box(*pet["box"])
-        guess = head.part(*((0, 0, 1, 1) + random.normal(0, 0.08, 4)))
+        guess = head.part(*random.normal(WHOLE, 0.08))
         close = HeadLocator.look_closely(viewer, pixels, guess)
         yield Pet(pet["id"], pet["species"], head, viewer.view(pixels, WHOLE, PATCHES), close)
 

@@ -84,6 +84,7 @@ class Candidate:
     # The best score in each of a few dozen or more pictures with no positive, likewise not trained on.
     negatives: np.ndarray
     auxiliary: str = ""  # the title of the pool's model that it builds on
+    boundary: float | None = None  # where the model itself parts the classes, if it has a view
 
 
 class Method(Protocol):

@@ -18,6 +18,7 @@ GOOD = 0.9  # the reliability at which no further candidate is tried
 GOOD_ENOUGH = 0.7  # and at which no costlier method is
 RELIABLE = 0.4  # the reliability below which a detector only suggests
 NOISE = 0.02  # a difference in reliability that means nothing
+BOUNDARY_WORTH = 15  # in samples: what a model's own boundary counts for in the threshold
 PRECISION_WEIGHT = 2.0  # a wrong tag against a missing one
 
 
@@ -86,7 +87,10 @@ def scale_of(candidate: Candidate) -> Scale:
     recall = _logistic((positives - thresholds) / spread).sum(1) / len(candidate.held_out)
     false = _logistic((negatives - thresholds) / (spread / 2)).sum(1) / len(candidate.negatives)
     measure = recall / (1 + PRECISION_WEIGHT * (recall + NEGATIVES_PER_POSITIVE * false))
-    return Scale(float(thresholds[measure.argmax(), 0]), spread)
+    threshold = float(thresholds[measure.argmax(), 0])
+    if candidate.boundary is not None:
+        threshold += (candidate.boundary - threshold) * BOUNDARY_WORTH / (BOUNDARY_WORTH + len(positives))
+    return Scale(threshold, max(spread, float(positives.mean() - negatives.mean()) / 8))
 
 
 def _logistic(values: np.ndarray) -> np.ndarray:

@@ -1,11 +1,13 @@
 """Locating the heads of dogs and cats: each patch says how central it is to one, and votes for its box.
 
 After FCOS (Tian and others, 2019), but with a linear read-out of frozen tokens, fitted by ridge regression.
+One patch says little about size, so a second regression corrects each box by the shape of the centreness round it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from photo_tagger.detectors.dino.views import View, Viewer, square_around, widened
@@ -26,11 +28,12 @@ PENALTY = 30.0
 @dataclass(frozen=True, eq=False)
 class HeadLocator:
     weights: np.ndarray  # (token + 1, 5): centreness, the centre's offset in box sizes, log width and height
+    correction: np.ndarray  # (clues, 4): likewise, but against the box that was voted for
 
     name = HEADS
 
     @classmethod
-    def fit(cls, examples: Iterable[tuple[View, Box | None]]) -> "HeadLocator":
+    def fit(cls, examples: Sequence[tuple[View, Box | None]]) -> "HeadLocator":
         """From views, each with the one head in it or none."""
         everywhere = inside = np.zeros(())
         for view, head in examples:
@@ -43,7 +46,12 @@ class HeadLocator:
             np.linalg.solve(sums[:, :-5] + PENALTY * np.eye(len(sums)), sums[:, -5:])
             for sums in (everywhere, inside)
         )
-        return cls(np.hstack([centreness[:, :1], box[:, 1:]]).astype(np.float32))
+        weights = np.hstack([centreness[:, :1], box[:, 1:]]).astype(np.float32)
+
+        voted = [(*vote, head) for view, head in examples if head for vote in _votes(view, weights)[:1]]
+        clues = np.array([clues for _, clues, _ in voted])
+        errors = np.array([_relation(find.box, head) for find, _, head in voted]).clip(-1, 1)
+        return cls(weights, np.linalg.lstsq(clues, errors)[0])
 
     def propose(self, viewer: Viewer, pixels: np.ndarray, animals: Sequence[Box]) -> list[Find]:
         """Each head, confirmed and described by a close look. Its score is its centreness."""
@@ -70,20 +78,62 @@ class HeadLocator:
 
     def locate(self, view: View) -> list[Find]:
         """Best first."""
-        outputs = view.tokens @ self.weights
-        centreness = outputs[:, 0].copy()
-        sizes = np.exp(outputs[:, 3:].clip(-1, 4)) * view.patch_size
-        centres = view.places + outputs[:, 1:3] * sizes
-        votes = np.hstack([centres - sizes / 2, centres + sizes / 2])
         heads = []
-        while centreness.max() > LEAST_CENTRENESS:
-            peak = centreness.argmax()
-            say = centreness * (centreness >= VOTERS * centreness[peak]) * (iou(votes[peak], votes)[0] > 0.3)
-            box = Box(*np.average(votes, axis=0, weights=say**2).tolist()).clipped()
+        for find, clues in _votes(view, self.weights):
+            across, down, *log_size = (clues @ self.correction).clip(-1, 1).tolist()
+            half_width, half_height = (np.exp(log_size) / 2).tolist()
+            x, y = 0.5 + across, 0.5 + down
+            box = find.box.part(x - half_width, y - half_height, x + half_width, y + half_height).clipped()
             if box.area:
-                heads.append(Find(box, float(centreness[peak])))
-            centreness[view.within(widened(box, 1.2)) | (say > 0)] = 0
+                heads.append(find._replace(box=box))
         return heads
+
+
+def _votes(view: View, weights: np.ndarray) -> list[tuple[Find, np.ndarray]]:
+    """The box that the patches round each peak vote for, with the clues to correcting it."""
+    outputs = view.tokens @ weights
+    unclaimed = outputs[:, 0].copy()
+    sizes = np.exp(outputs[:, 3:].clip(-1, 4)) * view.patch_size
+    centres = view.places + outputs[:, 1:3] * sizes
+    votes = np.hstack([centres - sizes / 2, centres + sizes / 2])
+    heads = []
+    while (height := unclaimed.max()) > LEAST_CENTRENESS:
+        peak = unclaimed.argmax()
+        say = unclaimed * (unclaimed >= VOTERS * height) * (iou(votes[peak], votes)[0] > 0.3)
+        box = Box(*np.average(votes, axis=0, weights=say**2).tolist()).clipped()
+        if box.area:
+            heads.append((Find(box, float(height)), _clues(view, box, _hill(outputs[:, 0], view, peak) / height)))
+        unclaimed[view.within(widened(box, 1.2)) | (say > 0)] = 0
+    return heads
+
+
+def _hill(centreness: np.ndarray, view: View, peak: np.intp) -> np.ndarray:
+    """The centreness, without the slopes of any other head."""
+    grid = centreness.reshape(view.grid.shape[:2])
+    _, tops = cv2.connectedComponents((grid > 0.7 * centreness[peak]).astype(np.uint8))
+    others = ((tops > 0) & (tops != tops.flat[peak])).ravel()
+    steps = view.places / view.patch_size
+    distances = np.linalg.norm(steps[:, None] - steps, axis=2)
+    to_own = distances[:, tops.ravel() == tops.flat[peak]].min(axis=1)
+    return centreness * (to_own < distances[:, others].min(axis=1, initial=np.inf))
+
+
+def _clues(view: View, box: Box, hill: np.ndarray) -> np.ndarray:
+    """The box's size in patches, and the middle, spread and volume of the hill above two levels."""
+    size = np.array([box.width, box.height])
+    places, patch = (view.places - box[:2]) / size - 0.5, view.patch_size / size
+    clues = [1, *-np.log(patch)]
+    for level in (0.25, 0.6):
+        above = (hill - level).clip(0) * (np.abs(places).max(axis=1) < 1) + 1e-6
+        middle = np.average(places, axis=0, weights=above)
+        variance = np.average((places - middle) ** 2, axis=0, weights=above) + patch**2 / 12
+        clues += [*middle, *np.log(variance) / 2, np.log(above.sum() * patch.prod())]
+    return np.array(clues)
+
+
+def _relation(box: Box, head: Box) -> np.ndarray:
+    size, true_size = np.array([box.width, box.height]), np.array([head.width, head.height])
+    return np.hstack([(head[:2] + true_size / 2 - box[:2]) / size - 0.5, np.log(true_size / size)])
 
 
 def _targets(view: View, head: Box) -> np.ndarray:

@@ -7,6 +7,7 @@ their exact SVM are not known to us.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -17,11 +18,12 @@ from photo_tagger.detectors.dino.pool import Pool, shipped_pool
 from photo_tagger.detectors.dino.things import Patches, ThingLocator
 from photo_tagger.detectors.dino.views import Viewer, widened, with_bias
 from photo_tagger.detectors.method import BREED, OBJECT, Candidate, Find, Lesson, Sample, Strategy
-from photo_tagger.detectors.ranking import average_precision
 from photo_tagger.geometry import Box
+from photo_tagger.vision.tokens import unit
 
 LIMITS = {BREED: Limits(0.85, 0.7), OBJECT: Limits(0.7, 0.45)}  # a kind of object is broader than a breed
 TRUST = 0.3  # the share of the auxiliary model that adaptation is drawn towards
+BOUNDARY = -0.1  # an SVM with so few positives draws its own, at 0, a little too close to them
 MOST_FOLDS = 5
 LOCATED = 0.4  # the least overlap with a sample's box, which users draw freely
 HARDEST = 300  # the negatives that a candidate is tried against; the rest would only flatter it
@@ -82,16 +84,13 @@ class Dino:
             for sample, head in zip(lesson.samples, heads, strict=True)
         ]
         trial = self._trial(lesson, finder, summaries, located)
-        unchanged = {
-            title: trial.scores(lambda *_, judge=judge: judge) for title, judge in self._pool.judges.items()
-        }
-        title = max(
-            unchanged, key=lambda title: (average_precision(*unchanged[title]), unchanged[title][0].mean())
-        )
+        alone = trial.judge()[:-1]
+        title = max(self._pool.judges, key=lambda title: unit(self._pool.judges[title][:-1]) @ alone)
         auxiliary = self._pool.judges[title]
-        yield Candidate(Strategy.AS_IS, self._model(finder, auxiliary, lesson), *unchanged[title], title)
+        as_is = trial.scores(lambda *_: auxiliary)
+        yield Candidate(Strategy.AS_IS, self._model(finder, auxiliary, lesson), *as_is, title, BOUNDARY)
         judge, scores = trial.learn(TRUST * auxiliary)
-        yield Candidate(Strategy.ADAPTED, self._model(finder, judge, lesson), *scores, title)
+        yield Candidate(Strategy.ADAPTED, self._model(finder, judge, lesson), *scores, title, BOUNDARY)
 
     def _from_samples(self, lesson: Lesson) -> Candidate:
         """Confirmed finds teach the judge alone, since a new locator means a new search."""
@@ -109,7 +108,7 @@ class Dino:
                 )
         summaries = [self._summary(finder, sample) for sample in lesson.samples]
         judge, scores = self._trial(lesson, finder, summaries, np.array([*located.values()])).learn(None)
-        return Candidate(Strategy.SAMPLES_ONLY, self._model(finder, judge, lesson), *scores)
+        return Candidate(Strategy.SAMPLES_ONLY, self._model(finder, judge, lesson), *scores, boundary=BOUNDARY)
 
     def _head_at(self, sample: Sample) -> np.ndarray | None:
         """The summary of the head that the pool's locator finds at the sample's box."""
@@ -154,13 +153,12 @@ class Trial:
     rejections: np.ndarray
     others: Labelled
 
+    def judge(self, prior: np.ndarray | None = None) -> np.ndarray:
+        return train(np.vstack([self.samples, self.others.positives]), self.others.negatives, self.rejections, prior)
+
     def learn(self, prior: np.ndarray | None) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
-        """The judge learnt from everything, and how judges learnt in the same way score what they had not seen."""
-
-        def fit(positives: np.ndarray, negatives: np.ndarray) -> np.ndarray:
-            return train(positives, negatives, self.rejections, prior)
-
-        return fit(np.vstack([self.samples, self.others.positives]), self.others.negatives), self.scores(fit)
+        """The judge, and how judges learnt in the same way score what they had not seen."""
+        return self.judge(prior), self.scores(partial(train, rejections=self.rejections, prior=prior))
 
     def scores(self, fit: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """Of the samples and of the negatives, each by a judge that was fitted without it."""

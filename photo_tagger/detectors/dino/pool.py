@@ -32,7 +32,7 @@ class Pool:
 def shipped_pool() -> Pool:
     with np.load(resource(POOL_FILE)) as stored:
         return Pool(
-            HeadLocator(stored["locator"]),
+            HeadLocator(stored["locator"], stored["correction"]),
             dict(zip(stored["titles"].tolist(), stored["judges"], strict=True)),
             stored["centre"],
             unit(stored["background"].astype(np.float32)),

@@ -23,6 +23,7 @@ ROUNDS = 3
 EDGE = 0.36  # of a region's height, where it ends
 LEAST_PEAK = 0.42  # a typical patch of the thing gives 1
 SMALL = 7  # patches across: a smaller region gets a closer look
+NECK = 0.6  # of a region's greatest thickness: where it is thinner, two things may touch
 MOST_THINGS = 12
 FINE = 4  # regions are traced on a grid this much finer than the patches
 
@@ -115,7 +116,7 @@ def _bounds(mask: np.ndarray, view: View) -> Box:
 def _split_at_necks(mask: np.ndarray) -> list[np.ndarray]:
     """Things that touch are thick cores, joined by something much thinner. Each pixel goes to the nearest core."""
     depth = cv2.distanceTransform(np.pad(mask, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    count, labels = cv2.connectedComponents((depth > 0.42 * depth.max()).astype(np.uint8))
+    count, labels = cv2.connectedComponents((depth > NECK * depth.max()).astype(np.uint8))
     cores = [labels == i for i in range(1, count) if depth[labels == i].max() > max(0.7 * depth.max(), FINE)]
     if len(cores) < 2:
         return [mask]
