@@ -8,7 +8,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 from photo_tagger.errors import UserError
-from photo_tagger.gui import desktop, theme
+from photo_tagger.gui import desktop, interpreter, theme
 from photo_tagger.gui.crashes import CrashReporter
 from photo_tagger.gui.exchange.rescue import offer_rescue, watch_for_damage
 from photo_tagger.gui.exchange.upkeep import Upkeep
@@ -20,14 +20,13 @@ from photo_tagger.library import Library
 from photo_tagger.library.backup import DamagedCatalog
 from photo_tagger.library.library import default_folder
 
-_SWITCH_SECONDS = 0.0005  # how long a background thread may keep the interpreter from the window's
 _windows: list[Window] = []  # a window lives only while something refers to it
 
 
 def run(library_folder: Path | None, folder: Path | None) -> int:
     """Show the library, by default the one last chosen, and add a folder of photos to it."""
-    sys.setswitchinterval(_SWITCH_SECONDS)
     application = QApplication(sys.argv[:1])
+    interpreter.tune(application)
     application.setApplicationName("Photo Tagger")
     application.setDesktopFileName("photo-tagger")
     application.setWindowIcon(app_icon())

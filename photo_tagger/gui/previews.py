@@ -51,6 +51,7 @@ class Previews(QObject):
         sharpen: Callable[[Any, int], Picture] | None = None,
     ) -> None:
         super().__init__(background)
+        self.background = background
         self._fitted: OrderedDict[_Shape, _Fitted] = OrderedDict()
         self._latest: dict[Hashable, _Shape] = {}
         self._stale: set[_Shape] = set()

@@ -13,6 +13,8 @@ _SHADE = QColor(18, 20, 22, 170)
 
 
 class PhotoTiles(Tiles):
+    tooltips = False
+
     def paint(self, painter: QPainter, rect: QRect, item: Tile, state: TileState) -> None:
         self.previews.draw(painter, item.id, rect, 4)
         paint_state(painter, rect, 4, state)
@@ -31,7 +33,7 @@ class CropTiles(Tiles):
         paint_state(painter, rect, 10, state)
 
     def describe(self, item: Crop) -> str:
-        return item.status.capitalize() + (", face not seen" if item.faceless else "")
+        return item.status.capitalize() + (", without a face" if item.faceless else "")
 
 
 class QuestionTiles(Tiles):

@@ -100,7 +100,7 @@ class Window(QMainWindow):
                 if grid.isVisible() and index is not None and type(grid.contents.items[index]) is type(item):
                     grid.current = index
                     grid.scroll_to(index)
-        left.deleteLater()
+        left.discard()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -147,6 +147,7 @@ class Window(QMainWindow):
         history = self.workspace.library.history
         for verb, step in (("Undo", history.undo_label), ("Redo", history.redo_label)):
             self.menu_actions[verb].setText(for_button(f"{verb}: {step}") if step else verb)
+            self.menu_actions[verb].setEnabled(step is not None)
 
     def _switch_to(self, place: str) -> None:
         if place not in self._pages:
@@ -155,7 +156,7 @@ class Window(QMainWindow):
         self.place, left, self._opened = place, self._opened, []
         self._show_page()
         for page in left:
-            page.deleteLater()
+            page.discard()
 
     def _view(self, items: Sequence[Tile | Crop], index: int) -> None:
         self.open_page(Viewer(self.workspace, items, index))

@@ -62,7 +62,7 @@ class PhotoGallery(Gallery):
                 "Show in file manager",
                 lambda: editing.reveal(self.ids[0]),
                 "folder",
-                when=lambda: len(self.ids) == 1,
+                when=lambda: self.grid.target_count == 1,
             ),
         )
 

@@ -68,6 +68,10 @@ class Page(QWidget):
             failed=lambda message: finish(self.present_failure, message),
         )
 
+    def discard(self) -> None:
+        """The user has left it for good."""
+        self.deleteLater()
+
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:
             self.refresh()

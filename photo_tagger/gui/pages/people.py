@@ -90,7 +90,7 @@ class PeoplePage(Page):
             editing.name_card(grid.targets[0], gallery.near_targets())
 
         def one() -> bool:
-            return len(grid.targets) == 1
+            return grid.target_count == 1
 
         def named() -> bool:
             return all(card.name for card in grid.targets)
@@ -136,7 +136,7 @@ class PeoplePage(Page):
                 lambda: editing.split_off(gallery.ids),
                 "merge",
                 ("M",),
-                lambda: len(gallery.ids) > 1,
+                lambda: gallery.grid.target_count > 1,
                 prominent=True,
             ),
             Command("Hide", lambda: editing.ignore(gallery.ids), "hide", ("H", "Del"), prominent=True),

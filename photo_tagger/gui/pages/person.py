@@ -199,9 +199,9 @@ class PersonPage(Page):
                 "Divide between these two…",
                 lambda: editing.split_by(self.card, *gallery.ids),
                 "people",
-                when=lambda: len(gallery.ids) == 2,
+                when=lambda: gallery.grid.target_count == 2,
             ),
-            Command("Use as cover", set_cover, "star", when=lambda: len(gallery.ids) == 1),
+            Command("Use as cover", set_cover, "star", when=lambda: gallery.grid.target_count == 1),
             Command("Hide", lambda: editing.ignore(gallery.ids), "hide", ("H",)),
         )
         return gallery

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QAction, QContextMenuEvent, QKeyEvent
+from PySide6.QtGui import QAction, QContextMenuEvent, QImage, QKeyEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from photo_tagger.geometry import Box
@@ -109,6 +109,11 @@ class Viewer(Page):
         self._title.setText(day(photo.taken) if photo.taken else name)
         self.canvas.setAccessibleDescription(", ".join([name, *map(caption_of, photo.tags)]))
         self._show_tags()
+
+    def discard(self) -> None:
+        self._pictures.forget()  # now, and not at the next garbage collection: they are large
+        self.canvas.set_image(QImage())
+        super().discard()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self.drawing.isChecked():

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 HEADING_HEIGHT = 38
 _SECTION_GAP = 16
 _NARROWEST_SECTION = 290  # room for a heading
+_STRETCH = 1.2  # a section's last row may grow this much to fill the width
 _ASPECTS = (0.5, 3.0)  # beyond these a tile is cropped
 
 
@@ -132,14 +133,16 @@ class Arrangement:
         return top
 
     def _add_justified(self, top: int, left: int, first: int, stop: int) -> int:
-        edges, room = self._contents.edges, self._width / self._size
+        edges, room, start = self._contents.edges, self._width / self._size, first
         while first < stop:
             full = edges[first] + room
             end = min(bisect_left(edges, full, first + 1, stop + 1), stop)
             if end > first + 1 and edges[end] - full > full - edges[end - 1]:
                 end -= 1
             height = (self._width - (end - first - 1) * self._gap) / (edges[end] - edges[first])
-            height = min(height, self._size if end == stop else 2 * self._size)
+            if end == stop and (first == start or height > _STRETCH * self._size):
+                height = min(height, self._size)
+            height = min(height, 2 * self._size)
             self.rows.append(Row(top, left, height, first, end))
             top += round(height) + self._gap
             first = end

@@ -66,10 +66,10 @@ class Gallery(QWidget):
         return on_screen(grid.viewport(), rect)
 
     def _needing_targets(self, command: Command) -> Command:
-        return replace(command, when=lambda: self.grid.indexes_of_targets() and command.when())
+        return replace(command, when=lambda: self.grid.target_count and command.when())
 
     def _update_bar(self) -> None:
-        if not (selected := len(self.grid.selected)):
+        if not (selected := self.grid.selected_count):
             self.bar.hide()
             return
         self._count.setText(f"{selected:,} selected")

@@ -10,17 +10,19 @@ from PySide6.QtGui import (
     QAccessibleAnnouncementEvent,
     QContextMenuEvent,
     QDrag,
+    QHelpEvent,
     QKeyEvent,
     QKeySequence,
     QMouseEvent,
     QPainter,
     QPaintEvent,
 )
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from photo_tagger.gui import theme
-from photo_tagger.gui.widgets.arrangement import Contents
+from photo_tagger.gui.widgets.arrangement import Arrangement, Contents
 from photo_tagger.gui.widgets.grid_view import GridView, Tiles, TileState
+from photo_tagger.gui.wording import for_tooltip
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 TICK_CORNER = 34  # a click this near a tile's top left corner ticks it
@@ -59,6 +61,14 @@ class Grid(GridView):
     def targets(self) -> list[Any]:
         return [self.contents.items[index] for index in self.indexes_of_targets()]
 
+    @property
+    def selected_count(self) -> int:
+        return len(self._selection)
+
+    @property
+    def target_count(self) -> int:
+        return self.selected_count or len(self.indexes_of_targets())
+
     def indexes_of_targets(self) -> list[int]:
         """What a command acts on: the selection, or else the tile that has the ring."""
         if self._selection or self.current is None or not self._ringed:
@@ -69,17 +79,6 @@ class Grid(GridView):
         self._selection = set(indexes)
         self.redraw()
         self.selection_changed.emit()
-
-    def set_contents(self, contents: Contents) -> None:
-        keys, places = self.contents.keys, contents.index_of
-        selection = [places[keys[index]] for index in self._selection if keys[index] in places]
-        if self.current is not None:
-            # If its tile has gone, as when a question is answered, it is the next one's turn.
-            survivors = (places[key] for key in islice(keys, self.current, None) if key in places)
-            self.current = next(survivors, min(self.current, len(places) - 1) if places else None)
-        self._anchor, self._hovered, self._drop_target = self.current or 0, None, None
-        super().set_contents(contents)
-        self.select(selection)
 
     def go_to(self, index: int) -> None:
         self.current, self._ringed = index, True
@@ -169,8 +168,6 @@ class Grid(GridView):
         if index is not None and index == self.current and (self._selection or not self.click_opens):
             self._toggle(index)  # takes back the first of the two clicks
             self.activated.emit(self.contents.items[index])
-        elif index != self.current:
-            self.mousePressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
@@ -186,7 +183,26 @@ class Grid(GridView):
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
             self._hover(None)
+        elif isinstance(event, QHelpEvent) and self.tiles.tooltips:
+            index = self.index_at(event.pos())
+            text = "" if index is None else self.tiles.describe(self.contents.items[index])
+            QToolTip.showText(event.globalPos(), for_tooltip(text), self)
+            return True
         return super().viewportEvent(event)
+
+    def _adopt(self, contents: Contents, arrangement: Arrangement) -> None:
+        if contents is self.contents:
+            super()._adopt(contents, arrangement)
+            return
+        keys, places = self.contents.keys, contents.index_of
+        selection = [places[keys[index]] for index in self._selection if keys[index] in places]
+        if self.current is not None:
+            # If its tile has gone, as when a question is answered, it is the next one's turn.
+            survivors = (places[key] for key in islice(keys, self.current, None) if key in places)
+            self.current = next(survivors, min(self.current, len(places) - 1) if places else None)
+        self._anchor, self._hovered, self._drop_target = self.current or 0, None, None
+        super()._adopt(contents, arrangement)
+        self.select(selection)
 
     def _scrolled(self) -> QPoint:
         return QPoint(0, self.verticalScrollBar().value())

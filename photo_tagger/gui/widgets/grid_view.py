@@ -1,6 +1,7 @@
 """The half of the grid that scrolls and paints. Only the tiles in view cost anything."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QPoint, QRect, Qt, Signal
@@ -13,6 +14,7 @@ from photo_tagger.gui.widgets.arrangement import HEADING_HEIGHT, Arrangement, Co
 from photo_tagger.gui.widgets.controls import MARGIN
 
 _TOP, _FOOT = 6, 84  # the foot leaves room for the bar that floats over a selection
+_MOST_ARRANGED_AT_ONCE = 10_000  # photos; squares are quick at any number
 
 
 class TileState(NamedTuple):
@@ -26,6 +28,7 @@ class Tiles:
 
     gap = 4
     caption = 0  # the height of the text under each picture
+    tooltips = True
 
     def __init__(self, previews: Previews) -> None:
         self.previews = previews
@@ -34,7 +37,7 @@ class Tiles:
         raise NotImplementedError
 
     def describe(self, item: Any) -> str:
-        """What a screen reader says."""
+        """What a screen reader says, and a tooltip shows."""
         raise NotImplementedError
 
 
@@ -43,7 +46,7 @@ class GridView(QAbstractScrollArea):
 
     def __init__(self, tiles: Tiles, size: int) -> None:
         super().__init__()
-        self.contents = Contents()
+        self.contents = self._wanted = Contents()
         self.detail_of: Callable[[Section], str] = lambda section: section.detail
         self.tiles, self.tile_size = tiles, size
         self.arrangement = Arrangement(self.contents, 0, size, 0)
@@ -54,11 +57,7 @@ class GridView(QAbstractScrollArea):
         self.verticalScrollBar().rangeChanged.connect(self._show_handle_if_needed)
         self._show_handle_if_needed(0, 0)
         self._arranged_width = 0
-        self.set_tiles(tiles)
-
-    def set_tiles(self, tiles: Tiles) -> None:
-        self.tiles = tiles
-        tiles.previews.arrived.connect(self.redraw, Qt.ConnectionType.UniqueConnection)
+        tiles.previews.arrived.connect(self.redraw)
 
     def set_contents(self, contents: Contents) -> None:
         """Show other contents, keeping in place whatever is in view."""
@@ -66,7 +65,7 @@ class GridView(QAbstractScrollArea):
 
     def set_tile_size(self, size: int) -> None:
         self.tile_size = size
-        self._rearrange(self.contents)
+        self._rearrange(self._wanted)
 
     def redraw(self) -> None:
         self.viewport().update()
@@ -112,7 +111,7 @@ class GridView(QAbstractScrollArea):
         if self.viewport().width() == self._arranged_width:
             self._set_range()
         else:
-            self._rearrange(self.contents)
+            self._rearrange(self._wanted)
 
     def _paint_heading(self, painter: QPainter, rect: QRect, heading: Heading) -> None:
         section = self.contents.sections[heading.section]
@@ -131,12 +130,22 @@ class GridView(QAbstractScrollArea):
         return QPoint(MARGIN, _TOP - self.verticalScrollBar().value())
 
     def _rearrange(self, contents: Contents) -> None:
+        """Until a large arrangement is ready, the old one stays on view."""
+        self._wanted, self._arranged_width = contents, self.viewport().width()
+        width = self._arranged_width - MARGIN - MARGIN // 2
+        arrange = partial(Arrangement, contents, width, self.tile_size, self.tiles.gap, self.tiles.caption)
+        background = self.tiles.previews.background
+        if len(contents.items) > _MOST_ARRANGED_AT_ONCE and contents.sections[0].aspects:
+            background.run(self, arrange, partial(self._adopt, contents), topic="arrangement")
+        else:
+            background.drop(self, "arrangement")
+            self._adopt(contents, arrange())
+
+    def _adopt(self, contents: Contents, arrangement: Arrangement) -> None:
         bar = self.verticalScrollBar()
         in_view = self.indexes_in(self.viewport().rect()) if bar.value() else []
         anchors = [(self.contents.keys[index], self.tile_rect(index).top()) for index in in_view]
-        self.contents, self._arranged_width = contents, self.viewport().width()
-        width = self._arranged_width - MARGIN - MARGIN // 2
-        self.arrangement = Arrangement(contents, width, self.tile_size, self.tiles.gap, self.tiles.caption)
+        self.contents, self.arrangement = contents, arrangement
         self._set_range()
         for key, top in anchors:
             if key in contents.index_of:

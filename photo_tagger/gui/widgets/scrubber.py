@@ -2,10 +2,11 @@
 
 from PySide6.QtCore import QEvent, QRect, QRectF, Qt
 from PySide6.QtGui import QFont, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QScrollBar
+from PySide6.QtWidgets import QScrollBar, QToolTip
 
 from photo_tagger.gui import theme
 from photo_tagger.gui.widgets.grid_view import GridView
+from photo_tagger.gui.wording import for_tooltip
 
 _WIDTH, _INSET, _LABEL_HEIGHT = 56, 16, 18
 
@@ -61,6 +62,7 @@ class Scrubber(QScrollBar):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons():
             self._follow(event)
+            self._name_the_spot(event)
         self._pointed = self._landmark_at(event)
         self.update()
 
@@ -79,6 +81,11 @@ class Scrubber(QScrollBar):
     def _follow(self, event: QMouseEvent) -> None:
         self.setSliderDown(True)
         self.setValue(round((event.position().y() - _INSET) / (self.height() - 2 * _INSET) * self.maximum()))
+
+    def _name_the_spot(self, event: QMouseEvent) -> None:
+        for index in self._grid.indexes_in(self._grid.viewport().rect())[:1]:
+            title = self._grid.contents.section_of(index).title
+            QToolTip.showText(event.globalPosition().toPoint(), for_tooltip(title), self)
 
     def _y_of(self, value: int) -> float:
         return _INSET + min(value / max(self.maximum(), 1), 1) * (self.height() - 2 * _INSET)

@@ -17,6 +17,7 @@ class ZoomView(QWidget):
         self._margin = margin
         self._centre = QPointF(0.5, 0.5)  # the point of the picture that is in the middle of the view
         self._panning_from: QPointF | None = None
+        self._clicked_before = False
         self._fitted = QImage()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -68,7 +69,8 @@ class ZoomView(QWidget):
         self.set_zoom(self.zoom * 1.25 ** (event.angleDelta().y() / 120), event.position())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.set_zoom(1 if self.zoom > 1 else 2.5, event.position())
+        if self._clicked_before:  # or this is the end of the double click that opened the picture
+            self.set_zoom(1 if self.zoom > 1 else 2.5, event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._panning_from = self.fraction_at(event.position())
@@ -78,7 +80,7 @@ class ZoomView(QWidget):
             self._pin(self._panning_from, event.position())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._panning_from = None
+        self._panning_from, self._clicked_before = None, True
 
     def _pin(self, fraction: QPointF, point: QPointF) -> None:
         """Put this point of the picture under this point of the view."""
