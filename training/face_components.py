@@ -16,17 +16,9 @@ from benchmarks.labels import labelled
 from photo_tagger.assets import resource
 from photo_tagger.photos.reading import read_photo
 from photo_tagger.vision.faces.alignment import Frame
-from photo_tagger.vision.faces.components import (
-    SHIFTS,
-    USUAL_CELLS,
-    WEIGHTS,
-    WINDOW,
-    Locator,
-    Proposal,
-    Proposer,
-    component_patches,
-)
+from photo_tagger.vision.faces.components import Proposal, Proposer
 from photo_tagger.vision.faces.layout import COMPONENTS
+from photo_tagger.vision.faces.locator import SHIFTS, USUAL_CELLS, WEIGHTS, WINDOW, Locator, component_patches
 from training.face_samples import Sample, held_out, jittered, samples, spoilt
 
 Seen = tuple[np.ndarray, Proposal]  # a grey picture, and a window in it
@@ -39,7 +31,8 @@ def main(data: Path) -> None:
     tested = held_out([sample.identity for sample in everyone])
     learning = [sample for sample, test in zip(everyone, tested, strict=True) if not test]
     testing = [sample for sample, test in zip(everyone, tested, strict=True) if test]
-    alarms = [(grey, proposal) for grey in _faceless(data / "train") for proposal in proposer.propose(grey)]
+    faceless = (_varied(pixels, random) for pixels in _faceless(data / "train"))
+    alarms = [(grey, proposal) for grey in faceless for proposal in proposer.propose(grey)]
 
     # The second level learns from other faces and alarms than the first, which is too sure of its own.
     filters, biases = _component_svms(learning[::3] + learning[1::3], alarms[::4], random)
@@ -64,16 +57,16 @@ def _faceless(train: Path) -> Iterator[np.ndarray]:
     """Rooms, pets, and sheets of clutter and of clothes."""
 
     def pictures(name: str, part: str) -> list[np.ndarray]:
-        return [_grey(read_photo(path, 1000).pixels) for path in labelled(train / name, part)]
+        return [read_photo(path, 1000).pixels for path in labelled(train / name, part)]
 
-    yield from pictures("backgrounds", "photos") + pictures("pet-heads", "photos")[::2]
+    yield from pictures("backgrounds", "photos") + pictures("pet-heads", "photos")
     for crops in pictures("figures", "clutter"), [person[44:108] for person in pictures("figures", "people")]:
         for start in range(0, len(crops) - 35, 36):
-            yield np.block([crops[row : row + 6] for row in range(start, start + 36, 6)])
+            yield np.vstack([np.hstack(crops[row : row + 6]) for row in range(start, start + 36, 6)])
 
 
-def _varied(sample: Sample, random: np.random.Generator) -> np.ndarray:
-    return _grey(spoilt(sample.pixels, random) if random.random() < 0.6 else sample.pixels)
+def _varied(pixels: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    return _grey(spoilt(pixels, random) if random.random() < 0.5 else pixels)
 
 
 def _component_svms(
@@ -84,7 +77,7 @@ def _component_svms(
         frame = jittered(WINDOW.frame(sample.landmarks), WINDOW.side, 1, 0.08, random)
         cells = WINDOW.components(frame.in_cutout(sample.landmarks))[:, None] / 2
         shifts = np.c_[np.zeros(len(cells)), random.choice(ELSEWHERE, (len(cells), 3))]
-        patches = component_patches(_varied(sample, random), frame, cells + shifts)
+        patches = component_patches(_varied(sample.pixels, random), frame, cells + shifts)
         positives.append(patches[:, :1])
         negatives.append(patches[:, 1:])
     for grey, proposal in alarms:
@@ -108,7 +101,7 @@ def _shape(locator: Locator, faces: list[Sample], random: np.random.Generator) -
     places, shifts = [], []
     for sample in faces:
         frame = jittered(WINDOW.frame(sample.landmarks), WINDOW.side, 2, 0.1, random)
-        places.append(locator.respond(_varied(sample, random), frame).places())
+        places.append(locator.respond(_varied(sample.pixels, random), frame).places())
         shifts.append((frame.in_cutout(sample.landmarks) - WINDOW.landmarks).view(float))
     return Ridge(fit_intercept=False).fit(places, shifts).coef_.T
 
@@ -129,7 +122,7 @@ def _proposed(proposer: Proposer, faces: list[Sample], random: np.random.Generat
 
 
 def _evidence(locator: Locator, seen: list[Seen]) -> np.ndarray:
-    return np.array([locator.locate(grey, proposal.frame)[1].evidence(proposal) for grey, proposal in seen])
+    return np.array([locator.locate(grey, frame)[1].evidence(score) for grey, (frame, score) in seen])
 
 
 if __name__ == "__main__":

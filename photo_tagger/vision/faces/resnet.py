@@ -1,7 +1,7 @@
 """Describing faces with dlib's ResNet (King, 2017), aligned by its 5-point model (Kazemi and Sullivan, 2014).
 
 Departures: the network runs in ONNX Runtime; a tilted face is set upright before its points are sought; and
-a face is averaged with its mirror image, in place of dlib's many random crops.
+a portrait's face is averaged with its mirror image, in place of dlib's many random crops.
 """
 
 from collections.abc import Sequence
@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 
 MAKER = "dlib-resnet"
 SIDE = 150
-FEW = 2  # mirroring doubles the cost of a face, so only photos with this few get it
+PROMINENT = (
+    0.1  # mirroring doubles the cost: it is for lone faces, and those that cover this share of a photo
+)
 
 # Where the network expects the corners of the eyes and the base of the nose.
 TEMPLATE = np.array([111.46 + 46.85j, 90.11 + 48.4j, 37.56 + 46.87j, 58.91 + 48.41j, 74.51 + 88.28j])
@@ -42,7 +44,8 @@ class FaceResnet:
         return dlib.shape_predictor(str(self._store.path("dlib-landmarks")))
 
     def describe(self, pixels: np.ndarray, faces: Sequence[Face]) -> list[Descriptor | None]:
-        return [self._describe(pixels, face, mirror=len(faces) <= FEW) for face in faces]
+        alone = len(faces) == 1
+        return [self._describe(pixels, face, mirror=alone or face.box.area > PROMINENT) for face in faces]
 
     def _describe(self, pixels: np.ndarray, face: Face, mirror: bool) -> Descriptor | None:
         worth = quality(face, pixels)

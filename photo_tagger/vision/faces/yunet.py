@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from photo_tagger.geometry import Box
 from photo_tagger.models.runtime import open_network
 from photo_tagger.models.store import ModelStore
-from photo_tagger.vision.faces.alignment import Frame, centre_and_size, in_fractions, in_pixels
+from photo_tagger.vision.faces.alignment import Frame, box_around, centre_and_size, in_fractions, in_pixels
 from photo_tagger.vision.faces.overlap import distinct
 from photo_tagger.vision.jobs import Face
 from photo_tagger.vision.pixels import fit
@@ -62,11 +61,9 @@ class YuNet:
         frame = Frame.around(centre, tilt * size * 2.25 / CLOSE, CLOSE)
         view = frame.cut(pixels, CLOSE, CLOSE)
         for seen in distinct(self._detect(view)):
-            middle = frame.in_picture(np.array(centre_and_size(seen, view)[0]))
-            reach = (seen.box.width + 1j * seen.box.height) * CLOSE * abs(frame.step) / 2
-            if tilt != 1:
-                reach = max(reach.real, reach.imag) * (0.9 + 0.9j)
-            box = _box(in_fractions(np.array([middle - reach, middle + reach]), pixels))
+            middle, side = centre_and_size(seen, view)
+            extent = complex(seen.box.width, seen.box.height) * CLOSE if tilt == 1 else side * (1.1 + 1.1j)
+            box = box_around(frame.origin + frame.step * middle, extent * abs(frame.step), pixels)
             if box.iou(face.box) > 0.3:
                 landmarks = frame.in_picture(in_pixels(seen.landmarks, view))
                 return Face(box, seen.score, in_fractions(landmarks, pixels))
@@ -85,11 +82,7 @@ class YuNet:
             scale = np.array([stride / width, stride / height])
             for cell in np.flatnonzero(scores >= POSSIBLE):
                 corner = np.array(divmod(cell, padded.shape[3] // stride)[::-1])
-                middle, reach = corner + boxes[cell, :2], np.exp(boxes[cell, 2:]) / 2
-                box = _box(np.array([middle - reach, middle + reach]) * scale)
+                middle, extent = complex(*corner + boxes[cell, :2]), complex(*np.exp(boxes[cell, 2:]))
+                box = box_around(middle * stride, extent * stride, view)
                 faces.append(Face(box, float(scores[cell]), (corner + landmarks[cell].reshape(5, 2)) * scale))
         return faces
-
-
-def _box(corners: np.ndarray) -> Box:
-    return Box(*corners.ravel().tolist()).clipped()
