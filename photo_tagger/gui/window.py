@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -126,7 +126,7 @@ class Window(QMainWindow):
 
     def _restore(self) -> None:
         preferences = self.workspace.preferences
-        self.resize(1280, 800)
+        self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize() * 0.92))
         self.restoreGeometry(preferences.value("geometry", QByteArray()))
         place = preferences.value("place")
         self._switch_to(place if place in PLACES and place != "settings" else "photos")

@@ -105,8 +105,12 @@ class PhotosPage(Page):
     def present(self, answer: _Answer) -> None:
         contents = answer.contents
         welcoming = not answer.has_folders and not contents.items
-        self._browser.setVisible(not welcoming)
-        self.welcome.setVisible(welcoming)
+        if welcoming == self.welcome.isHidden():
+            self._browser.setVisible(not welcoming)
+            self.welcome.setVisible(welcoming)
+            self.setFocusProxy(self.welcome if welcoming else self.gallery)
+            if self.isVisible():
+                self.setFocus()
         self.gallery.present(contents, self._emptiness())
         (self._found if self.search.terms else self._count).setText(count(len(contents.items), "photo"))
         if not self.search.terms:
