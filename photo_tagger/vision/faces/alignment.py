@@ -46,7 +46,7 @@ class Frame(NamedTuple):
 
     def cut(self, pixels: np.ndarray, width: int, height: int) -> np.ndarray:
         """The cut-out, without aliasing; black where it reaches beyond the picture."""
-        fineness = 2 ** max(int(np.log2(abs(self.step)) + 0.5), 0)
+        fineness = 2 ** round(np.log2(max(abs(self.step), 1)))
         step = self.step / fineness
         first = self.origin + (step - 1) * (0.5 + 0.5j)  # OpenCV counts from the centre of the first pixel
         matrix = np.array([[step.real, -step.imag, first.real], [step.imag, step.real, first.imag]])

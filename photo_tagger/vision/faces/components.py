@@ -22,7 +22,7 @@ SEARCHED_PIXELS = 1.2e6  # dlib's detector needs 80 pixels a face, and its cost 
 MOST_ENLARGEMENT = 2
 LEAST_PROPOSAL = -0.9  # on dlib's scale, where 0 is its own threshold
 MOST_PROPOSALS = 100
-ACCEPTED = 0.7
+ACCEPTED = 0.75
 
 # From eye to eye, in box widths, for each of dlib's filters: frontal, two turned and two tilted.
 EYE_LINES = (0.44, 0.4, 0.4, 0.39 - 0.16j, 0.39 + 0.16j)

@@ -1,8 +1,8 @@
 """The built-in face descriptor: patches around the components, with a learnt projection.
 
 After the high-dimensional features of Chen, Cao, Wen and Sun (2013). Departures: the patches hold edges and
-lines, not binary patterns; and in place of one joint Bayesian model, which would need far more people to learn
-from, each patch has a discriminant projection of its own, and a last one joins them.
+lines, not binary patterns; and in place of one joint Bayesian model, which would need far more people to
+learn from, each patch has a discriminant projection of its own, and a last one joins them.
 """
 
 from collections.abc import Sequence

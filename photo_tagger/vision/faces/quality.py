@@ -15,7 +15,7 @@ HOPELESS = 0.1  # a face of less quality than this is not described
 def quality(face: Face, pixels: np.ndarray) -> float:
     """From 0 to 1. Size and blur both measure lost detail, so only the worse of them counts."""
     by_size = np.interp(centre_and_size(face, pixels)[1], [18, 30, 56], [0, 0.5, 1])
-    by_blur = np.interp(_detail(face, pixels), [0.19, 0.24, 0.32], [0, 0.5, 1])
+    by_blur = np.interp(_detail(face, pixels), [0.16, 0.21, 0.28], [0, 0.5, 1])
     by_pose = np.interp(_turn(in_pixels(face.landmarks, pixels)), [0.25, 0.6, 1.3], [1, 0.5, 0.1])
     by_score = np.interp(face.score, [0.5, 0.88], [0.2, 1])
     return float(min(by_size, by_blur) * by_pose * by_score)
@@ -26,7 +26,7 @@ def _detail(face: Face, pixels: np.ndarray) -> float:
     middle = Frame.upright(face, pixels, size=80, side=64).cut(pixels, 64, 64)
     grey = cv2.cvtColor(middle, cv2.COLOR_RGB2GRAY).astype(np.float32)
     smooth, smoother = (cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (1, 3))
-    return float(np.abs(grey - smooth).mean() / (np.abs(smooth - smoother).mean() + 0.1))
+    return float(np.abs(grey - smooth).mean() / (np.abs(smooth - smoother).mean() + 1))  # 1 outweighs noise
 
 
 def _turn(landmarks: np.ndarray) -> float:

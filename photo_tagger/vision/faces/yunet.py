@@ -37,7 +37,7 @@ class YuNet:
         return open_network(self._store.path("yunet"))
 
     def find(self, pixels: np.ndarray) -> list[Face]:
-        fine = fit(pixels, min(FINE, max(*pixels.shape[:2], COARSE)))
+        fine = fit(pixels, _fine_length(*sorted(pixels.shape[:2])))
         large = [face for face in self._detect(fit(fine, COARSE)) if face.box.area > LARGE]
         candidates = distinct(self._detect(fine) + large)
         faces = [face for face in candidates if face.score >= CERTAIN]
@@ -86,3 +86,9 @@ class YuNet:
                 box = box_around(middle * stride, extent * stride, view)
                 faces.append(Face(box, float(scores[cell]), (corner + landmarks[cell].reshape(5, 2)) * scale))
         return faces
+
+
+def _fine_length(shorter: int, longer: int) -> int:
+    """A panorama keeps the area of a 16:9 photo, or its faces would vanish. Tiny pictures are enlarged."""
+    stretch = np.clip(np.sqrt(longer / shorter * 9 / 16), 1, 4)
+    return min(round(FINE * stretch), max(longer, COARSE))
