@@ -31,6 +31,12 @@ def suppress(boxes: ArrayLike, scores: ArrayLike, limit: float, measure: Measure
     return kept
 
 
+def corners(centred: np.ndarray) -> np.ndarray:
+    """Boxes from rows of centre and size, in fractions, clipped to the picture."""
+    centres, reaches = centred[:, :2], centred[:, 2:] / 2
+    return np.hstack([centres - reaches, centres + reaches]).clip(0, 1)
+
+
 def _rows(boxes: ArrayLike) -> np.ndarray:
     return np.asarray(boxes, float).reshape(-1, 4)
 

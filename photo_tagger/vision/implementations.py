@@ -38,8 +38,9 @@ class Implementations:
 
             return [DetrFigures(self._store)]
         from photo_tagger.vision.figures.edgelets import EdgeletFigures
+        from photo_tagger.vision.figures.pet_faces import PetFaces
 
-        return [EdgeletFigures()]
+        return [EdgeletFigures(), PetFaces()]
 
     @cached_property
     def clothes_describer(self) -> BodyDescriber:

@@ -15,7 +15,7 @@ from photo_tagger.appearance import PERSON
 from photo_tagger.geometry import Box
 from photo_tagger.models.runtime import open_network
 from photo_tagger.models.store import ModelStore
-from photo_tagger.vision.boxes import iou, overlap, suppress
+from photo_tagger.vision.boxes import corners, iou, overlap, suppress
 from photo_tagger.vision.jobs import Face, Figure
 from photo_tagger.vision.pairing import pair
 from photo_tagger.vision.pixels import resize
@@ -73,9 +73,7 @@ class DetrFigures:
         columns, rows = grid(cells, pixels.shape[1] / pixels.shape[0])
         view = resize(pixels, columns * CELL, rows * CELL)
         scores, boxes = (output[0] for output in self._network.run(None, {"image": view[None]}))
-        centres, reaches = boxes[:, :2], boxes[:, 2:] / 2
-        boxes = np.hstack([centres - reaches, centres + reaches]).clip(0, 1)
-        return merged(scores, boxes, PEOPLE) + merged(scores, boxes, ANIMALS)
+        return merged(scores, corners(boxes), PEOPLE) + merged(scores, corners(boxes), ANIMALS)
 
 
 def grid(cells: float, aspect: float) -> tuple[int, int]:
@@ -89,7 +87,7 @@ def grid(cells: float, aspect: float) -> tuple[int, int]:
 
 
 def merged(scores: np.ndarray, boxes: np.ndarray, kinds: Sequence[Kind]) -> list[Figure]:
-    """One figure for each cluster of queries. Kinds pool their chances: half dog, half cat is surely a pet."""
+    """One figure for each cluster of queries. Kinds pool their chances: half dog, half cat is a pet."""
     chances = scores[:, [kind.coco_class for kind in kinds]]
     possible = (chances.sum(axis=1) >= POSSIBLE) & (boxes[:, 2:] > boxes[:, :2]).all(axis=1)
     chances, boxes = chances[possible], boxes[possible]
@@ -115,7 +113,7 @@ def _cells_for(faces: Sequence[Face], aspect: float) -> float:
 
 
 def _calls_for_closer_look(figures: list[Figure], faces: Sequence[Face], cells: float, aspect: float) -> bool:
-    """Whether the photo is of small figures, or of more people than faces: bodies must then tell who is who."""
+    """Whether the photo is of small figures, or mostly of people whom only their bodies can tell apart."""
     columns, rows = grid(cells, aspect)
     likely = [figure for figure in figures if figure.score >= LIKELY]
     lengths = [max(figure.box.width * columns, figure.box.height * rows) for figure in likely]

@@ -1,0 +1,138 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.figures import read, recall_and_precision
+from photo_tagger.appearance import PERSON, Descriptor
+from photo_tagger.geometry import Box
+from photo_tagger.models.known import MODELS
+from photo_tagger.vision.analyser import Analyser
+from photo_tagger.vision.engine import Engine
+from photo_tagger.vision.figures import detr
+from photo_tagger.vision.jobs import Face, Figure
+
+PIXELS = np.zeros((750, 1000, 3), np.uint8)
+FACE, BODY = Box(0.45, 0.12, 0.55, 0.27), Box(0.35, 0.08, 0.65, 1)
+EVERY_MODEL = {model.name for model in MODELS}
+
+
+def face(box=FACE, score=0.94):
+    return Face(box, score, np.full((5, 2), 0.5))
+
+
+def seeing(faces=(), figures=()):
+    """An analyser whose finders see just these. A descriptor holds the width of the picture described."""
+
+    def describer(maker):
+        return SimpleNamespace(
+            describe=lambda pixels, all: [Descriptor(maker, pixels.shape[1], 1)] * len(all)
+        )
+
+    analyser = Analyser(Engine.using(()), store=None)
+    analyser._jobs = SimpleNamespace(
+        face_finder=SimpleNamespace(find=lambda _: list(faces)),
+        figure_finders=[SimpleNamespace(find=lambda *_: list(figures))],
+        face_describer=describer("face"),
+        clothes_describer=describer("clothes"),
+        coat_describer=describer("coat"),
+    )
+    return analyser
+
+
+@pytest.fixture(scope="module")
+def downloaded(models):
+    return Analyser(Engine.using(models.ready()), models)
+
+
+def test_every_model_changes_the_signature_and_the_face_network_needs_its_landmarks():
+    best = Engine.using(EVERY_MODEL).signature
+    assert all(Engine.using(EVERY_MODEL - {name}).signature != best for name in EVERY_MODEL)
+    assert Engine.using({"dlib-face"}) == Engine.using(())
+
+
+def test_people_are_described_by_their_clothes_and_animals_by_their_coats():
+    figures = [
+        Figure(BODY, 1, PERSON),
+        Figure(Box(0, 0.1, 0.2, 1), 1, PERSON),
+        Figure(Box(0.7, 0.6, 1, 1), 1, "dog"),
+    ]
+    found = seeing([face()], figures).analyse(PIXELS)
+    assert [(each.kind, each.face, each.body, each.body_descriptor.maker) for each in found] == [
+        (PERSON, FACE, BODY, "clothes"),
+        (PERSON, None, figures[1].box, "clothes"),
+        ("dog", None, figures[2].box, "coat"),
+    ]
+
+
+def test_a_face_with_no_figure_gets_a_body_unless_it_is_faint():
+    clear, faint = seeing([face(), face(Box(0.1, 0.1, 0.12, 0.13), 0.7)]).analyse(PIXELS)
+    assert FACE.share_in(clear.body) == pytest.approx(1)
+    assert clear.body.height > 4 * FACE.height
+    assert faint.body is None
+
+
+def test_a_face_on_a_dog_makes_no_person_but_whoever_hugs_it_keeps_theirs():
+    dog = Figure(Box(0.3, 0.1, 0.7, 0.7), 1, "dog")
+    assert [each.kind for each in seeing([face(score=0.89)], [dog]).analyse(PIXELS)] == ["dog"]
+    hugging = seeing([face(score=0.89)], [dog, Figure(BODY, 1, PERSON)]).analyse(PIXELS)
+    assert [(each.kind, each.face) for each in hugging] == [(PERSON, FACE), ("dog", None)]
+
+
+def test_sharper_pixels_are_asked_for_small_faces_but_not_for_a_background():
+    def width_described(faces):
+        return seeing(faces).analyse(PIXELS, lambda: np.zeros((1500, 2000, 3)))[0].face_descriptor.vector
+
+    small = face(Box(0.1, 0.1, 0.13, 0.15))
+    assert (width_described([small]), width_described([small, face()])) == (2000, 1000)
+
+
+@given(st.floats(1e-3, 1e3), st.floats(detr.PORTRAIT, detr.CLOSE))
+def test_detrs_view_is_bounded_and_keeps_the_proportions(aspect, cells):
+    columns, rows = detr.grid(cells, aspect)
+    assert 1 <= min(columns, rows) <= max(columns, rows) <= detr.LONGEST
+    if 1 / 8 < aspect < 8:
+        assert columns / rows == pytest.approx(aspect, rel=0.2)
+
+
+def test_repeated_boxes_become_one_figure_of_the_likeliest_kind_in_an_album():
+    scores = np.zeros((3, 92))
+    scores[:2, 20], scores[:2, 18] = 0.8, 0.15  # more of a sheep than a dog, by COCO's odds
+    boxes = np.array([[0.1, 0.1, 0.5, 0.5], [0.1, 0.1, 0.6, 0.5], [0.6, 0.6, 0.9, 0.9]])
+    (figure,) = detr.merged(scores, boxes, detr.ANIMALS)
+    assert figure.kind == "dog"
+    assert figure.box == pytest.approx((0.1, 0.1, 0.55, 0.5))
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 900), (900, 2), (300, 400)])
+def test_a_blank_picture_of_any_shape_holds_nobody(downloaded, shape):
+    assert downloaded.analyse(np.full((*shape, 3), 128, np.uint8)) == []
+
+
+def test_people_in_the_street_are_found(downloaded, data):
+    recall, precision = recall_and_precision(
+        (objects, [each.body for each in downloaded.analyse(pixels) if each.kind == PERSON and each.body])
+        for pixels, objects in read(data / "street", every=3)
+    )
+    assert min(recall, precision) >= 0.94
+
+
+def test_pets_are_found_and_have_no_human_faces(downloaded, data):
+    found = [downloaded.analyse(pixels) for pixels, _ in read(data / "breeds", every=10)]
+    assert np.mean([any(each.kind in ("dog", "cat") for each in photo) for photo in found]) >= 0.85
+    assert sum(each.face is not None for photo in found for each in photo) <= 1
+
+
+def test_a_drawn_box_has_a_face_descriptor_only_where_a_face_is(downloaded, data):
+    pixels, (labelled, *_) = next(read(data / "portraits"))
+    box = Box(*labelled["box"])
+    seen = max(downloaded.analyse(pixels), key=lambda each: each.face.iou(box) if each.face else 0)
+    drawn = downloaded.describe_box(pixels, PERSON, box, None)
+    assert drawn.face == box
+    assert np.corrcoef(drawn.face_descriptor.vector, seen.face_descriptor.vector)[0, 1] > 0.97
+    assert downloaded.describe_box(pixels, PERSON, None, seen.body).face.iou(seen.face) > 0.7
+
+    on_a_shoulder = downloaded.describe_box(pixels, PERSON, Box(0.7, 0.85, 0.85, 1), None)
+    assert on_a_shoulder.face_descriptor is None
