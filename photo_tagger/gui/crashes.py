@@ -79,7 +79,7 @@ class CrashReporter(QObject):
         self._showing = True
         facts = frame(
             column(Line(summary, "entry"), Line(str(self._path), "small", path=True), spacing=3, margins=12),
-            "card",
+            "picked",
         )
         facts.setFixedWidth(440)
         parent = QApplication.activeModalWidget() or QApplication.activeWindow()

@@ -23,8 +23,8 @@ from photo_tagger.gui.workspace import Workspace
 from photo_tagger.records import DetectorCard
 
 _INVITATION = (
-    "Drop three to ten pictures here: a breed, a boat, a teddy bear. "
-    "A detector learns from them, and finds more in your photos."
+    "Drop a few pictures here: a breed, a boat, a teddy bear.\n"
+    "A detector learns from them, and finds more like them."
 )
 
 

@@ -1,11 +1,12 @@
 """Beside a detector's finds: how strict it is, how reliable it looks, and what it learnt."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QProgressBar, QSlider, QWidget
 
 from photo_tagger.gui.commands import Command
-from photo_tagger.gui.widgets.controls import STRETCH, button, column, frame, label, row, side_panel
+from photo_tagger.gui.widgets.controls import STRETCH, Plate, button, column, frame, label, row, side_panel
+from photo_tagger.gui.widgets.dialogs import inform
 from photo_tagger.gui.widgets.zoom_view import ZoomView
 from photo_tagger.gui.wording import count
 from photo_tagger.gui.workspace import Workspace
@@ -13,6 +14,10 @@ from photo_tagger.library.registration.detectors import STRICTNESS
 from photo_tagger.records import DetectorCard
 
 _WIDTH, _PADDING = 288, 18
+_ENLARGED = QSize(760, 440)
+_LEGEND = (
+    "A heat map shows where it looks. Parts are drawn as their gradients, and contours as pieces of outline."
+)
 _KEYS = "Y confirms a find and N rejects it.\nEvery answer teaches the detector."
 
 
@@ -33,9 +38,11 @@ class DetectorPanel(QWidget):
         self._verdict, self._summary = label(look="muted"), label(look="muted", wrap=True)
         self._reliability = QProgressBar(textVisible=False, accessibleName="Reliability")
         self.drawing = ZoomView()
-        self.drawing.setAccessibleName("What it learnt")
-        self.drawing.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._learnt = frame(column(label("What it learnt", "strong"), self.drawing, margins=(0, 14, 0, 0)))
+        self.drawing.setEnabled(False)
+        self.drawing.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        enlarge = Plate("Enlarge", row(self.drawing), self._enlarge)
+        enlarge.setToolTip("Enlarge")
+        self._learnt = frame(column(label("What it learnt", "strong"), enlarge, margins=(0, 14, 0, 0)))
         self._unsearched = label(look="caution", wrap=True)
         search = button("Search them", workspace.detecting.search)
         self._unfinished = frame(column(self._unsearched, search, margins=(0, 0, 0, 14)))
@@ -84,8 +91,14 @@ class DetectorPanel(QWidget):
         self._unsearched.setText(f"{count(card.unsearched, 'photo')} not searched yet")
         self._unfinished.setVisible(bool(card.unsearched) and not self._workspace.detecting.searching)
 
+    def _enlarge(self) -> None:
+        view = ZoomView()
+        view.set_image(self.drawing.image)
+        view.setFixedSize(view.image.size().scaled(_ENLARGED, Qt.AspectRatioMode.KeepAspectRatio))
+        inform(self, "What it learnt", _LEGEND, view)
+
     def _show_threshold(self, percent: int) -> None:
-        self._threshold.setText(f"Tags from {percent}%")
+        self._threshold.setText(f"{percent}%")
 
     def _set_strictness(self, percent: int) -> None:
         detectors, detector = self._workspace.library.detectors, self._id

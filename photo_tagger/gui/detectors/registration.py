@@ -65,7 +65,7 @@ class RegistrationDialog(QDialog):
         super().__init__(parent.window())
         self._workspace, self._adding_to = workspace, name
         self._known: SampleKind | None = None  # what the name stands for already
-        self._complaint = ""
+        self._complaint, self._saving = "", False
         self._folders: list[Path] = []  # of the last drop
         self.samples = Samples(workspace, kind, self)
         self.editor, self._empty = SampleEditor(workspace, self.samples), EmptyState()
@@ -78,7 +78,8 @@ class RegistrationDialog(QDialog):
         self.name.setAccessibleName("Name")
         self.name.installEventFilter(self)
         self.name.textChanged.connect(self._look_up_name)
-        self.kinds = Segments({each: each.capitalize() for each in KINDS})
+        self.kinds = Segments({each: each.capitalize() for each in ("", *KINDS)})
+        self.kinds.buttons[""].hide()  # which is on until the kind is guessed or chosen
         self.kinds.chosen.connect(self.samples.set_kind)
         self.method = MethodBox()
         self._advanced = button("Advanced", self._present, "link")
@@ -92,6 +93,7 @@ class RegistrationDialog(QDialog):
         self._lay_out()
         self.setWindowTitle("Photo Tagger")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setProperty("look", "page")
         self.setAcceptDrops(True)
         Action(Command("Paste", self._paste, keys=(QKeySequence.StandardKey.Paste,)), self)
         self.samples.changed.connect(self._present_anew)
@@ -104,6 +106,10 @@ class RegistrationDialog(QDialog):
             dict.fromkeys(path if len(sources) == 1 and path.is_dir() else path.parent for path in paths)
         )
         self.samples.add(sources)
+
+    def reject(self) -> None:
+        if not self._saving:
+            super().reject()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)
@@ -166,8 +172,7 @@ class RegistrationDialog(QDialog):
         self._present_anew()
 
     def _complain(self, complaint: str) -> None:
-        self._complaint = complaint
-        self.setEnabled(True)
+        self._complaint, self._saving = complaint, False
         self._present()
 
     def _present_anew(self) -> None:
@@ -183,10 +188,7 @@ class RegistrationDialog(QDialog):
         self._stack.setCurrentIndex(bool(samples.items))
         self._empty.say(self._emptiness())
         self._more.setVisible(bool(samples.items))
-        self.kinds.setEnabled(kind is not None)
-        if kind:
-            self.kinds.set_choice(kind)
-        self.kinds.setVisible(kind is not None and not self._adding_to)
+        self.kinds.set_choice(kind or "")
         has_method = kind in _DETECTORS and not self._adding_to
         self._advanced.setVisible(has_method and not self._advanced.isChecked())
         self._method_row.setVisible(has_method and self._advanced.isChecked())
@@ -194,13 +196,14 @@ class RegistrationDialog(QDialog):
         self._status.setText(self._progress())
         self._caution.setText(self._warning())
         self._status.setVisible(bool(self._status.text()))
-        self.accept_button.setEnabled(bool(tidy(self.name.text()) and samples.usable and not samples.busy))
+        ready = bool(samples.usable) and not (samples.busy or self._saving)
+        self.accept_button.setEnabled(ready and bool(tidy(self.name.text())))
 
     def _emptiness(self) -> Emptiness:
         if self.samples.reading:
             return Emptiness("detectors", "One moment", "Reading the pictures…")
         if not (failure := self.samples.failure):
-            text = "Drop or paste them here. Different views on different days teach the most."
+            text = "Drop or paste them here.\nDifferent views on different days teach the most."
             return Emptiness("detectors", "Add a few pictures", text, "Choose pictures…", self._choose)
         way_out = (
             ("Add the folder to the library instead", self._add_folders)
@@ -217,8 +220,12 @@ class RegistrationDialog(QDialog):
     def _progress(self) -> str:
         samples = self.samples
         if samples.busy:
-            return f"Reading · {len(samples.items):,} so far" if samples.reading else "Proposing boxes"
-        joining = f" to add to {isolated(tidy(self.name.text()))}" if self._known == samples.kind else ""
+            return f"Reading picture {len(samples.items) + 1:,}" if samples.reading else "Proposing boxes"
+        joining = (
+            f" to add to {isolated(tidy(self.name.text()))}"
+            if samples.kind and self._known == samples.kind
+            else ""
+        )
         return count(len(samples.usable), "sample") + joining if samples.items else ""
 
     def _warning(self) -> str:
@@ -257,7 +264,8 @@ class RegistrationDialog(QDialog):
 
         # Not made by `workspace.edit`, as a refusal belongs in the dialog, where it can be put right.
         adding = bool(self._adding_to)
-        self.setEnabled(False)
+        self._saving = True
+        self._present()
         workspace.background.run(
             self,
             lambda: workspace.library.registration.register(name, kind, drafts, method),

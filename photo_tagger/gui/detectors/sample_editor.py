@@ -13,7 +13,7 @@ from photo_tagger.gui.detectors.crops import rect_in, square_around
 from photo_tagger.gui.detectors.samples import Sample, Samples
 from photo_tagger.gui.icons import draw_icon
 from photo_tagger.gui.previews import Previews
-from photo_tagger.gui.tiles import paint_state
+from photo_tagger.gui.tiles import paint_line, paint_state
 from photo_tagger.gui.widgets.arrangement import Contents, Section
 from photo_tagger.gui.widgets.canvas import Canvas, Mark
 from photo_tagger.gui.widgets.controls import MARGIN, Line, action_button, column, frame, row
@@ -34,9 +34,18 @@ class SampleTiles(Tiles):
 
     def paint(self, painter: QPainter, rect: QRect, item: Sample, state: TileState) -> None:
         draft, waiting = item.draft, self._samples.is_waiting(item)
-        painter.setOpacity(1 if draft.box and not waiting else 0.5)
+        painter.setOpacity(0.5 if waiting or (draft.jpeg and not draft.box) else 1)
         self.previews.draw(painter, (draft.jpeg, None if waiting else draft.box), rect, _RADIUS)
         painter.setOpacity(1)
+        if not draft.jpeg:
+            paint_line(
+                painter,
+                rect.adjusted(6, 0, -6, 0),
+                rect.center().y() - 12,
+                draft.label,
+                theme.font(12),
+                "muted",
+            )
         if draft.flaw and not waiting:
             disc = QRectF(rect.right() - 28, rect.bottom() - 28, 24, 24)
             painter.setPen(Qt.PenStyle.NoPen)

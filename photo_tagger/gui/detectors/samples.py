@@ -114,7 +114,7 @@ class Samples(QObject):
                 lambda: self._registration.propose(drafts, kind),
                 partial(self._take_proposal, readable, drafts),
                 lane="jobs",
-                failed=self._end_proposing,
+                failed=partial(self._give_up, readable, drafts, kind),
             )
         self.changed.emit()
 
@@ -124,11 +124,13 @@ class Samples(QObject):
             if sample.draft is before and proposal.kind == self.kind:
                 sample.draft = after._replace(box=before.box) if before.chosen else after
                 sample.boxed_as = proposal.kind
-        self._end_proposing()
-
-    def _end_proposing(self, failure: str = "") -> None:
-        self._proposing, self.failure = False, failure or self.failure
+        self._proposing = False
         if self._outdated:
             self._propose()
         else:
             self.changed.emit()
+
+    def _give_up(self, samples: list[Sample], asked: list[Draft], kind: SampleKind | None, why: str) -> None:
+        """The user can still draw the boxes."""
+        unboxed = [each if each.chosen else each._replace(box=None, others=(), flaw=why) for each in asked]
+        self._take_proposal(samples, asked, Proposal(kind or "object", unboxed))

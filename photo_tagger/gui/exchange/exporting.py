@@ -37,7 +37,7 @@ class ExportDialog(Dialog):
         automatic = QCheckBox("Include automatic tags", accessibleName="Include automatic tags")
         whose = "Export tags" if photos is None else f"Export the tags of {count(len(photos), 'photo')}"
         text = "XMP gets only the tags that you confirmed, unless you ask for more."
-        card = frame(column(*rows, spacing=14, margins=16), "card")
+        card = frame(column(*rows, spacing=14, margins=16), "picked")
         super().__init__(parent, whose, text, "Export", 2, card, 2, automatic, width=460)
         self._workspace, self._window, self._photos = workspace, parent.window(), photos
         self._choices, self._automatic = choices, automatic
