@@ -14,32 +14,37 @@ from photo_tagger.models.store import ModelStore
 from photo_tagger.vision.dinov2 import Dinov2
 from photo_tagger.vision.looks import bands
 from photo_tagger.vision.looks.clothes import mpeg7_parts
+from photo_tagger.vision.looks.colours import colour_bands
 from photo_tagger.vision.pixels import cut
 from training.outfits import views
 
 VIEWS = 8
 BAND_SHARES = np.array([0.5, 1, 0.8])  # head, torso and legs
 MPEG7_SHARES = np.array([1, 1, 0.5])  # Color Structure, Scalable Color and Edge Histogram
-MPEG7_BESIDE_BANDS = 0.5
+MPEG7_BESIDE_BANDS, COLOURS_BESIDE_MPEG7 = 0.5, 1.4
 
 
 def main(data: Path) -> None:
     network = Dinov2(ModelStore(), bands.BLOCKS)
-    tokens, truths, colours = [], [], []
+    tokens, truths, patches, colours = [], [], [], []
     for view in views(data, VIEWS, held_out=False):
         body = view.appearance.body
         tokens.append(bands.body_tokens(network, view.pixels, body).astype(np.float16))
         truths.append(
             cv2.resize(cut(view.bands, body), (bands.COLUMNS, bands.ROWS), None, 0, 0, cv2.INTER_AREA)
         )
-        colours.append(mpeg7_parts(view.pixels, body, None))
+        patches.append(mpeg7_parts(view.pixels, body, None))
+        colours.append(colour_bands(view.pixels, body))
 
-    parts = [np.array(part) for part in zip(*colours, strict=True)]
+    parts = [np.array(part) for part in zip(*patches, strict=True)]
     mpeg7 = np.hstack(parts)
     mpeg7_scales = np.hstack(
         [np.full(p.shape[1], share / _spread(p)) for p, share in zip(parts, MPEG7_SHARES, strict=True)]
     ) / np.linalg.norm(MPEG7_SHARES)
-    np.savez_compressed(resource("clothes.npz"), **_discriminants(mpeg7, mpeg7_scales, 64, shrinkage=4))
+    colour_scales = np.full(len(colours[0]), COLOURS_BESIDE_MPEG7 / _spread(np.array(colours)))
+    scales = np.hstack([mpeg7_scales, colour_scales])
+    projection = _discriminants(np.hstack([mpeg7, colours]), scales, 64, shrinkage=2)
+    np.savez_compressed(resource("clothes.npz"), **projection)
 
     probe = _probe(tokens[::2], truths[::2])
     pooled = np.array([bands.pool(each, probe).ravel() for each in tokens])

@@ -65,13 +65,19 @@ def groups_in(db: Connection, photo_ids: Iterable[int]) -> list[int]:
     return column(db, f"SELECT DISTINCT group_id FROM {SIGHTED} WHERE photo_id {AMONG}", listed(photo_ids))
 
 
-def groups_holding(db: Connection, subject_ids: Iterable[int]) -> list[int]:
-    """Those with one of these subjects' names, or in a photo where one is tagged with no box."""
-    sql = f"""SELECT s.group_id FROM appearances a JOIN {SIGHTED}
-        WHERE appearance_id = a.id AND subject_id {AMONG}
-        UNION SELECT s.group_id FROM decisions d JOIN {SIGHTED}
-        WHERE m.photo_id = d.photo_id AND {BOXLESS} AND subject_id {AMONG}"""
-    return column(db, sql, *[listed(subject_ids)] * 2)
+def groups_decided_on(db: Connection, subject_ids: Iterable[int]) -> list[int]:
+    """Those that a decision about one of these subjects is on or, if it has no box, in a photo with."""
+    sql = f"""SELECT DISTINCT group_id FROM decisions d LEFT JOIN attachments t ON decision_id = d.id
+        JOIN {SIGHTED} WHERE subject_id {AMONG} AND m.photo_id = d.photo_id
+        AND ({BOXLESS} OR m.appearance_id = t.appearance_id)"""
+    return column(db, sql, listed(subject_ids))
+
+
+def sightings_named(db: Connection, subject_ids: Iterable[int]) -> dict[int, int]:
+    """The sightings in which any of these subjects is named or suggested, with their groups."""
+    sql = f"""SELECT id, group_id FROM sightings WHERE id IN (
+        SELECT sighting_id FROM appearances JOIN sighted ON appearance_id = id WHERE subject_id {AMONG})"""
+    return dict(rows(db, sql, listed(subject_ids)))
 
 
 def examples(db: Connection, subject_id: int, refused: bool, most: int) -> list[int]:

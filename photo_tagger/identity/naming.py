@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from photo_tagger.identity.candidates import UNSURE, Candidate, Choice, Claims, candidates_for, choose
@@ -39,8 +40,13 @@ class Objections:
     absences: Mapping[int, set[int]] = field(default_factory=dict)  # by photo
     births: Mapping[int, str] = field(default_factory=dict)
 
+    @cached_property
+    def subjects(self) -> set[int]:
+        """Those that are ruled out anywhere."""
+        return set(self.births).union(*self.refusals.values(), *self.absences.values())
+
     def allow(self, member: Member, subject: int) -> bool:
-        return not (
+        return subject not in self.subjects or not (
             subject in self.refusals.get(member.id, ())
             or subject in self.absences.get(member.photo, ())
             or (member.taken and member.taken < self.births.get(subject, ""))
@@ -99,7 +105,8 @@ class Namer:
         """Without subjects ruled out for all the members. One refused on a face is in doubt for the rest."""
         allowed = {}
         for subject, candidate in candidates.items():
-            barred = [member for member in members if not self._objections.allow(member, subject)]
+            suspects = members if subject in self._objections.subjects else ()
+            barred = [member for member in suspects if not self._objections.allow(member, subject)]
             if subject not in told and any(member.tie == Tie.LOOKS for member in barred):
                 candidate = candidate._replace(score=min(candidate.score, UNSURE))
             if len(barred) < len(members):

@@ -25,8 +25,8 @@ def rename(catalog: Catalog) -> bool:
     """False if the user decided something meanwhile: then nothing is written, as it might contradict them."""
     with catalog.reading() as db:
         photos, subjects = changes = _changes(db)
-        regrouped = recognition.regrouped(db)
-        if not (regrouped or photos.targets or subjects.targets):
+        stale = recognition.regrouped(db)
+        if not (stale or photos.targets or subjects.targets):
             return True
         stored = recognition.exemplars(db)
         learnt = [exemplar for subject in sorted(subjects.targets) for exemplar in _exemplars(db, subject)]
@@ -34,11 +34,15 @@ def rename(catalog: Catalog) -> bool:
         kept = [exemplar for exemplar in stored if exemplar.subject not in subjects.targets]
         affected = {
             *recognition.groups_in(db, photos.targets),
-            *recognition.groups_holding(db, subjects.targets),
+            *recognition.groups_decided_on(db, subjects.targets),
         }
+        stale |= recognition.sightings_named(db, subjects.targets)
         for maker, gallery in galleries(db, learnt + unlearnt).items():
-            affected |= _groups_near(sightings.made_by(db, maker), gallery)
-        names = _changed_names(db, affected, regrouped, galleries(db, kept + learnt))
+            everyone = sightings.made_by(db, maker)
+            near = _near(everyone, gallery)
+            stale |= near
+            affected |= _near_as_a_whole(everyone, {*near.values()}, gallery)
+        names = _changed_names(db, affected, stale, galleries(db, kept + learnt))
 
     with catalog.writing() as db:
         if _changes(db) != changes:
@@ -65,24 +69,33 @@ def _exemplars(db: Connection, subject: int) -> Iterator[Exemplar]:
                     yield Exemplar(subject, refused, appearance, *packed(exemplars, row))
 
 
-def _groups_near(stored: Sequence[Sighting], gallery: Gallery) -> set[int]:
+def _near(stored: Sequence[Sighting], gallery: Gallery) -> dict[int, int]:
+    """The sightings within reach of the gallery, with their groups."""
     reached = np.flatnonzero(within_reach(unpacked(stored), gallery)).tolist() if stored else []
-    return {stored[row].group for row in reached}
+    return {stored[row].id: stored[row].group for row in reached}
+
+
+def _near_as_a_whole(stored: Sequence[Sighting], groups: set[int], gallery: Gallery) -> set[int]:
+    if not groups:
+        return set()
+    own = [sighting for sighting in stored if sighting.group in groups]
+    ids, labels = np.unique([sighting.group for sighting in own], return_inverse=True)
+    return {*ids[within_reach(unpacked(own).pooled(labels), gallery)].tolist()}
 
 
 def _changed_names(
-    db: Connection, affected: set[int], regrouped: dict[int, int], known: dict[str, Gallery]
+    db: Connection, affected: set[int], stale: dict[int, int], known: dict[str, Gallery]
 ) -> list[tuple]:
-    """For `put_names`: what should change in the affected groups and in the regrouped sightings."""
-    stored = sightings.in_groups(db, affected | {*regrouped.values()})
+    """For `put_names`: what should change in the affected groups and in the stale sightings."""
+    stored = sightings.in_groups(db, affected | {*stale.values()})
     decided, hints = recognition.sightings_decided_on(db), hints_from(recognition.beside_boxless_tags(db))
     claimed = {s.group for s in stored if decided.get(s.id)}
     hopeful = {*hints} - claimed
     for maker, own in by_maker(s for s in stored if s.group not in claimed).items():
         if maker in known:
-            hopeful |= _groups_near(own, known[maker])
+            hopeful.update(_near(own, known[maker]).values())
     in_full = affected | hopeful  # one sighting more can tip the balance for a group that nobody has named
-    due = [s.id for s in stored if s.group in in_full or s.id in regrouped or s.id in decided]
+    due = [s.id for s in stored if s.group in in_full or s.id in stale or s.id in decided]
     members, had = _members(db, due)
 
     objections, proposed = _objections(db), []
