@@ -16,7 +16,7 @@ from photo_tagger.photos.finding import find_photos
 from photo_tagger.photos.reading import read_photo
 
 SIZE = (480, 320)
-MAKERS = {"face": ("dlib-resnet", 128), "clothes": ("dinov2-bands", 256), "coat": ("coat", 256)}
+MAKERS = {"face": ("dlib-resnet", 128), "clothes": ("dinov2-bands", 128), "coat": ("coat", 288)}
 
 
 class Figure(NamedTuple):

@@ -14,7 +14,7 @@ from photo_tagger.catalog.sightings import Sighting
 from photo_tagger.identity.calibration import calibrations
 from photo_tagger.identity.candidates import within_reach
 from photo_tagger.identity.exemplars import Gallery, viewpoints
-from photo_tagger.identity.naming import Group, Member, Name, Namer, Objections, hints_from, one_name_a_photo
+from photo_tagger.identity.naming import Group, Member, Namer, Objections, hints_from, one_name_a_photo
 from photo_tagger.library.recognition.looks import appearance_looks, by_maker, galleries, packed, unpacked
 
 MOST_EXAMPLES = 600
