@@ -89,7 +89,9 @@ def main(data: Path) -> None:
     for breed in samples:
         for count in COUNTS:
             lesson = Lesson(BREED, samples[breed][:count])
-            for detector in map(as_detector, dino.candidates(lesson)):
+            first = list(dino.candidates(lesson))
+            locator = select([Offer(first)], lesson).candidate.model.locator
+            for detector in map(as_detector, first):
                 if detector.locator not in proposals:
                     proposals[detector.locator] = [detector.propose(pet.sample.pixels) for pet in album]
             features = {
@@ -97,8 +99,9 @@ def main(data: Path) -> None:
                 for key, found in proposals.items()
             }
             candidates = list(dino.candidates(replace(lesson, proposals=features)))
+            kept = [candidate for candidate in candidates if candidate.model.locator == locator]
             rows = {c.strategy.value: c for c in candidates} | {
-                "selected": select([Offer(candidates)], lesson).candidate
+                "selected": select([Offer(kept)], lesson).candidate
             }
             for row, candidate in rows.items():
                 detector = as_detector(candidate)

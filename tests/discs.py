@@ -1,4 +1,4 @@
-"""Pictures of coloured discs, and a stand-in for DINOv2 that sees colours, for testing detectors with no model."""
+"""Pictures of coloured discs, and a stand-in for DINOv2 that sees colours."""
 
 import numpy as np
 from PIL import Image, ImageDraw

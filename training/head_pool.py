@@ -97,7 +97,7 @@ def view_scenes(viewer: Viewer, data: Path, random: np.random.Generator) -> Iter
 
 
 def group_breeds(dogs: list[Pet]) -> dict[str, list[str]]:
-    """Ward's clusters of the breeds' mean faces, by patch tokens, which follow shape more than the class token does."""
+    """Ward's clusters of the breeds' mean faces, in patch tokens, which follow shape."""
     breeds = np.array(sorted({dog.breed for dog in dogs}))
     faces = unit(np.array([dog.close.tokens[dog.close.within(dog.head), :-1].mean(axis=0) for dog in dogs]))
     means = unit(np.array([faces[[dog.breed == breed for dog in dogs]].mean(axis=0) for breed in breeds]))

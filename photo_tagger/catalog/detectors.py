@@ -53,7 +53,8 @@ def finds_in(db: Connection, photo_id: int) -> list[Find]:
 def tally(db: Connection, detector_id: int) -> tuple[int, int]:
     """How many photos it has tagged, and how many finds it suggests."""
     return db.execute(
-        """SELECT count(DISTINCT iif(status = 'suggested', NULL, photo_id)), count(nullif(status = 'suggested', 0))
+        """SELECT count(DISTINCT iif(status = 'suggested', NULL, photo_id)),
+        count(nullif(status = 'suggested', 0))
         FROM finds JOIN photos p ON p.id = photo_id WHERE detector_id = ? AND shown""",
         (detector_id,),
     ).fetchone()

@@ -26,8 +26,8 @@ def outdate_model(db: Connection, detector_id: int) -> None:
 
 def unsearched(db: Connection, locator: str | None) -> list[int]:
     """Newest first."""
-    sql = """SELECT id FROM photos WHERE shown AND id NOT IN (SELECT photo_id FROM proposals WHERE locator = ?)
-        ORDER BY taken DESC, id"""
+    sql = """SELECT id FROM photos WHERE shown
+        AND id NOT IN (SELECT photo_id FROM proposals WHERE locator = ?) ORDER BY taken DESC, id"""
     return column(db, sql, locator)
 
 
@@ -39,7 +39,8 @@ def proposals(db: Connection, locator: str, limit: int = -1) -> Iterator[Row]:
     """The photos in which the locator found something, in a scrambled but fixed order."""
     return db.execute(
         """SELECT photo_id, count, rows FROM proposals WHERE locator = ?1 AND photo_id IN (
-            SELECT photo_id FROM proposals WHERE locator = ?1 AND count ORDER BY photo_id * 7919 % 10007 LIMIT ?2
+            SELECT photo_id FROM proposals WHERE locator = ?1 AND count
+            ORDER BY photo_id * 7919 % 10007 LIMIT ?2
         )""",
         (locator, limit),
     )
@@ -60,7 +61,8 @@ def put_hits(db: Connection, detector_id: int, photo_id: int, hits: Iterable[tup
 
 def drop_searched_hits(db: Connection, detector_id: int, locator: str) -> None:
     """Those of an earlier locator stand until this one reaches their photos."""
-    sql = "DELETE FROM hits WHERE detector_id = ? AND photo_id IN (SELECT photo_id FROM proposals WHERE locator = ?)"
+    sql = """DELETE FROM hits WHERE detector_id = ?
+        AND photo_id IN (SELECT photo_id FROM proposals WHERE locator = ?)"""
     db.execute(sql, (detector_id, locator))
 
 

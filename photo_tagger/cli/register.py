@@ -40,8 +40,8 @@ def register(
 ) -> None:
     """Learn a person, a pet, a breed or an object from a few samples, and find it in the library.
 
-    A sample is any picture, or a folder of them. Box a breed's head, or the whole of an object; with no box, one is
-    proposed.
+    A sample is any picture, or a folder of them. Box a breed's head, or the whole of an object;
+    with no box, one is proposed.
     """
     with open_library(library) as opened:
         registration = opened.registration
@@ -111,9 +111,8 @@ def _drafts(opened: "Library", places: list[str], kind: SampleKind | None) -> tu
 def _search_and_report(opened: "Library", name: str) -> None:
     follow(opened.detectors.search())
     card = _called(opened, name)
-    say(
-        f"{card.summary}\nFound in {counted(card.photos, 'photo')}, with {counted(card.suggested, 'suggestion')}."
-    )
+    say(card.summary)
+    say(f"Found in {counted(card.photos, 'photo')}, with {counted(card.suggested, 'suggestion')}.")
     if card.reliability is None:
         raise typer.Exit(1)
 

@@ -48,6 +48,7 @@ class Lesson:
     library: Sequence[np.ndarray] = ()  # the pixels of a few dozen photos; may be empty
     backgrounds: Sequence[np.ndarray] = ()  # pictures known to hold no positive; usually empty
     proposals: Mapping[str, np.ndarray] = field(default_factory=dict)  # by locator, features from the library
+    locator: str | None = None  # one to keep to, since the library has been searched with it
 
 
 class Model(Protocol):
@@ -63,7 +64,7 @@ class Model(Protocol):
 
 @runtime_checkable
 class TwoStageModel(Model, Protocol):
-    """A model that locates things, then scores their features, so that it can be retrained with no new search."""
+    """A model that locates things and then scores their features, so retraining needs no new search."""
 
     @property
     def locator(self) -> str:
@@ -78,8 +79,8 @@ class Candidate:
 
     strategy: Strategy
     model: Model
-    # For each sample, the score of the find on its box (IoU of 0.5 or more) when it was left out of training, alone
-    # or in a fold; -inf if there was none. A lone sample cannot be left out: score an altered copy of it.
+    # For each sample, the score of the find on its box when it was left out of training, alone or in a fold;
+    # -inf if there was none. A lone sample cannot be left out, so its score flatters.
     held_out: np.ndarray
     # The best score in each of a few dozen or more pictures with no positive, likewise not trained on.
     negatives: np.ndarray

@@ -14,7 +14,7 @@ def adaptive_svm(
 ) -> np.ndarray:
     """The w that minimises ½‖w − prior‖² + ½ Σ cost · max(0, 1 − label · w·x)².
 
-    Labels are 1 or −1. With no prior this is an ordinary SVM. For a bias, give the features a constant column.
+    Labels are 1 or −1. With no prior this is an ordinary SVM. For a bias, add a constant feature.
     """
     prior = np.zeros(features.shape[1], features.dtype) if prior is None else prior.astype(features.dtype)
     roots = np.sqrt(np.broadcast_to(costs, labels.shape)).astype(features.dtype)

@@ -8,9 +8,10 @@ from photo_tagger.detectors.detector import Detector, learn
 from photo_tagger.detectors.dino.boxing import Unboxed, thing_options
 from photo_tagger.detectors.dino.labelling import label
 from photo_tagger.detectors.dino.method import LIMITS
-from photo_tagger.detectors.dino.views import viewer_of
+from photo_tagger.detectors.dino.things import ThingLocator
+from photo_tagger.detectors.dino.views import View, viewer_of
 from photo_tagger.detectors.method import BREED, OBJECT, Lesson, Sample, Strategy
-from photo_tagger.geometry import Box
+from photo_tagger.geometry import WHOLE, Box
 from photo_tagger.models.store import ModelStore
 from photo_tagger.photos.reading import read_photo
 from photo_tagger.vision.tokens import unit
@@ -39,9 +40,9 @@ def sure_boxes(detector, picture, animals=()):
         [],
         [disc_at(200, 100, 70)],
         [disc_at(40, 40, 14), disc_at(150, 190, 20), disc_at(260, 80)],
-        [disc_at(110, 120), disc_at(199, 120)],
+        [disc_at(105, 120), disc_at(205, 120)],
     ],
-    ids=["none", "large", "several and small", "touching"],
+    ids=["none", "large", "several and small", "close together"],
 )
 def test_things_are_found_and_boxed(store, samples, discs):
     found = sure_boxes(Detector.chosen(learn(lesson_of(samples), store)), scene(9, *discs))
@@ -54,6 +55,13 @@ def test_overlapping_things_are_parted_by_the_animals_boxes(store):
     assert sure_boxes(Detector.chosen(learn(lesson_of(3), store)), scene(9, *discs), discs) == [
         pytest.approx(disc, abs=0.01) for disc in discs
     ]
+
+
+@pytest.mark.parametrize(("neck", "things"), [(1, 2), (5, 1)])
+def test_a_region_is_parted_only_at_a_narrow_neck(neck, things):
+    heat = np.zeros((16, 24, 1), np.float32)
+    heat[4:12, 2:10] = heat[4:12, 13:21] = heat[6 : 6 + neck, 10:13] = 1
+    assert len(ThingLocator(np.float32([1, 0])).locate(View(WHOLE, None, heat))) == things
 
 
 def test_a_rejection_teaches_without_changing_the_locator(store):

@@ -131,6 +131,19 @@ def test_photos_out_of_reach_wait_for_a_later_search(library, album, discs, samp
     assert library.detectors.get(other).unsearched == 0
 
 
+def test_an_answer_about_a_photo_that_left_does_not_stop_learning(library, album, discs):
+    library.detectors.answer([find_in(library, album / "orange0.png")], yes=False)
+    library.folders.remove(album)
+    assert finish(library.detectors.search()) == []
+    assert not library.detectors.due()
+
+
+def test_a_detector_that_cannot_be_learnt_is_reported_and_spares_the_scan(library, discs, monkeypatch):
+    monkeypatch.setattr(learning, "learn", lambda *_: 1 / 0)
+    library.detectors.retrain(discs)
+    assert finish(library.scanner.scan()) == ["Discs was not learnt. division by zero"]
+
+
 def test_deleting_and_undoing_needs_no_original(library, discs, samples):
     before = tagged(library)
     shutil.rmtree(samples[0].parent)

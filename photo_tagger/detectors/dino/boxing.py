@@ -38,7 +38,7 @@ def head_options(viewer: Viewer, pictures: Sequence[Unboxed]) -> list[Options]:
 
 
 def thing_options(viewer: Viewer, pictures: Sequence[Unboxed]) -> list[Options]:
-    """Learn a locator from the user's boxes or else from the pictures' middles, where what they share stands out."""
+    """Learn a locator from the user's boxes, or else from what the pictures' middles share."""
     views = [viewer.view(picture.pixels, WHOLE, PATCHES) for picture in pictures]
     boxed = [Patches.of(viewer, Sample(p.pixels, p.chosen)) for p in pictures[:MOST_TEACHERS] if p.chosen]
     guessed = [Patches.seen_in([view], MIDDLE) for view in views[:MOST_TEACHERS]]

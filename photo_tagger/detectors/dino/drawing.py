@@ -1,5 +1,6 @@
 """A picture of what a locator responds to."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import cv2
@@ -7,20 +8,22 @@ import numpy as np
 
 from photo_tagger.detectors.dino.views import View, Viewer, square_around
 from photo_tagger.detectors.method import Sample
-from photo_tagger.vision.pixels import cut, resize
+from photo_tagger.vision.pixels import cut, fit
 
-TILE, PATCHES = 224, 100
+TILE, COLUMNS, PATCHES = 224, 3, 100
 
 
 def heat_maps(viewer: Viewer, heat: Callable[[View], np.ndarray], samples: Sequence[Sample]) -> np.ndarray:
-    """The samples in a row, in grey, each glowing where the response is strong."""
-    tiles = []
-    for sample in samples:
+    """The samples in grey, each glowing where the response is strong."""
+    columns = min(max(len(samples), 1), COLUMNS)
+    sheet = np.zeros((max(math.ceil(len(samples) / columns), 1) * TILE, columns * TILE, 3), np.uint8)
+    for index, sample in enumerate(samples):
         view = viewer.view(sample.pixels, square_around(sample.box, sample.pixels, 1.7), PATCHES)
-        picture = cut(sample.pixels, view.region)
-        size = round(TILE * float(np.clip(picture.shape[1] / picture.shape[0], 0.5, 2))), TILE
-        grey = cv2.cvtColor(resize(picture, *size), cv2.COLOR_RGB2GRAY)[..., None]
-        strength = cv2.resize(heat(view), size, interpolation=cv2.INTER_CUBIC).clip(0, 1)
+        grey = cv2.cvtColor(fit(cut(sample.pixels, view.region), TILE), cv2.COLOR_RGB2GRAY)
+        height, width = grey.shape
+        strength = cv2.resize(heat(view), (width, height), interpolation=cv2.INTER_CUBIC).clip(0, 1)
         glow = cv2.applyColorMap((255 * strength).astype(np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1]
-        tiles.append((0.5 * grey + 0.5 * glow).astype(np.uint8))
-    return np.hstack(tiles) if tiles else np.zeros((TILE, TILE, 3), np.uint8)
+        row, column = divmod(index, columns)
+        top, left = row * TILE + (TILE - height) // 2, column * TILE + (TILE - width) // 2
+        sheet[top : top + height, left : left + width] = grey[..., None] // 2 + glow // 2
+    return sheet

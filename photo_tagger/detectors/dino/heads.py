@@ -1,7 +1,7 @@
 """Locating the heads of dogs and cats: each patch says how central it is to one, and votes for its box.
 
 After FCOS (Tian and others, 2019), but with a linear read-out of frozen tokens, fitted by ridge regression.
-One patch says little about size, so a second regression corrects each box by the shape of the centreness round it.
+One patch says little about size, so a second regression corrects each box by the centreness round it.
 """
 
 from collections.abc import Sequence
@@ -102,7 +102,9 @@ def _votes(view: View, weights: np.ndarray) -> list[tuple[Find, np.ndarray]]:
         say = unclaimed * (unclaimed >= VOTERS * height) * (iou(votes[peak], votes)[0] > 0.3)
         box = Box(*np.average(votes, axis=0, weights=say**2).tolist()).clipped()
         if box.area:
-            heads.append((Find(box, float(height)), _clues(view, box, _hill(outputs[:, 0], view, peak) / height)))
+            heads.append(
+                (Find(box, float(height)), _clues(view, box, _hill(outputs[:, 0], view, peak) / height))
+            )
         unclaimed[view.within(widened(box, 1.2)) | (say > 0)] = 0
     return heads
 

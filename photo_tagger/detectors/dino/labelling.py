@@ -1,6 +1,6 @@
 """Labelling what nobody labelled. The library and the stored background may both hold positives.
 
-One vector is too noisy to judge, so its neighbourhood is judged: the cosine between the neighbourhood's mean and
+One vector is too noisy to judge, so its neighbours' mean is judged: the cosine between that mean and
 the positives' mean, corrected for attenuation (Spearman, 1904), is near 1 only if both are of one kind.
 What is neither clearly positive nor clearly negative is left out.
 """

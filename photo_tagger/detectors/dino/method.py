@@ -1,8 +1,8 @@
 """The DINOv2 method: a locator proposes boxes, and a linear SVM judges the class token of each.
 
-The pool's detectors share one locator of heads and differ in their judges. After Ruan and others (2014), a judge is
-taken as it is, adapted to the samples, or learnt, with its locator, from the samples alone. Their features and
-their exact SVM are not known to us.
+The pool's detectors share one locator of heads and differ in their judges. After Ruan and others (2014), a
+judge is taken as it is, adapted to the samples, or learnt, with its locator, from the samples alone. Their
+features and their exact SVM are not known to us.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -23,7 +23,8 @@ from photo_tagger.vision.tokens import unit
 
 LIMITS = {BREED: Limits(0.85, 0.7), OBJECT: Limits(0.7, 0.45)}  # a kind of object is broader than a breed
 TRUST = 0.3  # the share of the auxiliary model that adaptation is drawn towards
-BOUNDARY = -0.1  # an SVM with so few positives draws its own, at 0, a little too close to them
+# An SVM with few positives draws its boundary, 0, too close to them. An object's locator is choosy too.
+BOUNDARIES = {BREED: -0.08, OBJECT: -0.3}
 MOST_FOLDS = 5
 LOCATED = 0.4  # the least overlap with a sample's box, which users draw freely
 HARDEST = 300  # the negatives that a candidate is tried against; the rest would only flatter it
@@ -69,14 +70,15 @@ class Dino:
         return DinoModel(self._viewer, self._pool, finder, arrays["judge"])
 
     def candidates(self, lesson: Lesson) -> Iterator[Candidate]:
-        if lesson.kind == BREED:
+        if lesson.kind == BREED and lesson.locator in (None, HEADS):
             yield from self._from_pool(lesson)
-        yield self._from_samples(lesson)
+        if lesson.locator != HEADS:
+            yield self._from_samples(lesson)
 
     def _from_pool(self, lesson: Lesson) -> Iterator[Candidate]:
         heads = [self._head_at(sample) for sample in lesson.samples]
         located = np.array([head is not None for head in heads])
-        if located.mean() < 0.5:  # these are not the heads of dogs or cats
+        if located.mean() < 0.5 and not lesson.locator:  # these are not the heads of dogs or cats
             return
         finder = self._pool.locator
         summaries = [
@@ -88,9 +90,13 @@ class Dino:
         title = max(self._pool.judges, key=lambda title: unit(self._pool.judges[title][:-1]) @ alone)
         auxiliary = self._pool.judges[title]
         as_is = trial.scores(lambda *_: auxiliary)
-        yield Candidate(Strategy.AS_IS, self._model(finder, auxiliary, lesson), *as_is, title, BOUNDARY)
+        yield Candidate(
+            Strategy.AS_IS, self._model(finder, auxiliary, lesson), *as_is, title, BOUNDARIES[BREED]
+        )
         judge, scores = trial.learn(TRUST * auxiliary)
-        yield Candidate(Strategy.ADAPTED, self._model(finder, judge, lesson), *scores, title, BOUNDARY)
+        yield Candidate(
+            Strategy.ADAPTED, self._model(finder, judge, lesson), *scores, title, BOUNDARIES[BREED]
+        )
 
     def _from_samples(self, lesson: Lesson) -> Candidate:
         """Confirmed finds teach the judge alone, since a new locator means a new search."""
@@ -108,7 +114,12 @@ class Dino:
                 )
         summaries = [self._summary(finder, sample) for sample in lesson.samples]
         judge, scores = self._trial(lesson, finder, summaries, np.array([*located.values()])).learn(None)
-        return Candidate(Strategy.SAMPLES_ONLY, self._model(finder, judge, lesson), *scores, boundary=BOUNDARY)
+        return Candidate(
+            Strategy.SAMPLES_ONLY,
+            self._model(finder, judge, lesson),
+            *scores,
+            boundary=BOUNDARIES[lesson.kind],
+        )
 
     def _head_at(self, sample: Sample) -> np.ndarray | None:
         """The summary of the head that the pool's locator finds at the sample's box."""
@@ -154,7 +165,9 @@ class Trial:
     others: Labelled
 
     def judge(self, prior: np.ndarray | None = None) -> np.ndarray:
-        return train(np.vstack([self.samples, self.others.positives]), self.others.negatives, self.rejections, prior)
+        return train(
+            np.vstack([self.samples, self.others.positives]), self.others.negatives, self.rejections, prior
+        )
 
     def learn(self, prior: np.ndarray | None) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
         """The judge, and how judges learnt in the same way score what they had not seen."""

@@ -1,4 +1,4 @@
-"""Locating any kind of thing from a few samples: tell its patches from the rest, and box the regions that they form.
+"""Locating any kind of thing: tell its patches from the rest, and box the regions that they form.
 
 The read-out is ridge regression against stored background moments, after Hariharan, Malik and Ramanan (2012).
 A box also holds some background, so the fit alternates with deciding which of its patches are the thing.
@@ -20,11 +20,12 @@ SEARCH_PATCHES, CLOSE_PATCHES = 560, 144
 SAMPLE_VIEWS = ((2.2, 192), (6.0, 64))  # a region's side in sides of the box, and its patches: near and far
 PENALTY = 15.0
 ROUNDS = 3
-EDGE = 0.36  # of a region's height, where it ends
-LEAST_PEAK = 0.42  # a typical patch of the thing gives 1
+SURROUNDINGS_WEIGHT = 5.0  # the samples' own backgrounds, against 1 for the stored one
+EDGE = 0.38  # where a region ends, between a picture's low and high responses
+LEAST_RISE = 0.15  # a typical patch of the thing gives 1
 SMALL = 7  # patches across: a smaller region gets a closer look
-NECK = 0.6  # of a region's greatest thickness: where it is thinner, two things may touch
-MOST_THINGS = 12
+NECK = 0.33  # of a region's greatest thickness: where it is thinner, two things may touch
+MOST_THINGS, MOST_FAINT_PEAKS = 12, 3
 FINE = 4  # regions are traced on a grid this much finer than the patches
 
 
@@ -54,13 +55,15 @@ class ThingLocator:
     @classmethod
     def fit(cls, samples: Sequence[Patches], background_moments: np.ndarray) -> "ThingLocator":
         inside = np.vstack([sample.inside for sample in samples])
-        against = background_moments + np.mean([sample.outside_moments for sample in samples], axis=0)
+        against = background_moments + SURROUNDINGS_WEIGHT * np.mean(
+            [sample.outside_moments for sample in samples], axis=0
+        )
         against = against + PENALTY * np.eye(len(against), dtype=np.float32)
         thing = inside
         for _ in range(ROUNDS):
             weights = np.linalg.solve(against + thing.T @ thing / len(thing), thing.mean(axis=0))
             weights /= np.percentile(inside @ weights, 75)
-            thing = inside[inside @ weights > 0.6]
+            thing = inside[inside @ weights > 0.7]
         return cls(weights.astype(np.float32))
 
     @property
@@ -70,13 +73,13 @@ class ThingLocator:
     def propose(self, viewer: Viewer, pixels: np.ndarray, animals: Sequence[Box]) -> list[Find]:
         """Each region, described by a close look. Its score is its peak."""
         view = viewer.view(pixels, WHOLE, SEARCH_PATCHES)
-        regions = []
-        for region in self.locate(view, animals)[:MOST_THINGS]:
-            if region.box.area > SMALL**2 * view.patch_size.prod():
-                regions.append(region)
-            else:
-                near = viewer.view(pixels, _surroundings(region.box, view, pixels), CLOSE_PATCHES)
-                regions += [r for r in self.locate(near, animals) if r.box.intersection(region.box).area][:3]
+        regions, glimpses = [], []
+        for region in self.locate(view, animals):
+            is_large = region.box.area > SMALL**2 * view.patch_size.prod()
+            (regions if is_large else glimpses).append(region)
+        for glimpse in [*glimpses[:MOST_THINGS], *self._faint_peaks(view, regions + glimpses)]:
+            near = viewer.view(pixels, _surroundings(glimpse.box, view, pixels), CLOSE_PATCHES)
+            regions += [r for r in self.locate(near, animals) if r.box.intersection(glimpse.box).area]
         kept = _without_fragments(regions)[:MOST_THINGS]
         return [find._replace(features=self.look_closely(viewer, pixels, find.box).summary) for find in kept]
 
@@ -90,20 +93,45 @@ class ThingLocator:
     def locate(self, view: View, animals: Sequence[Box] = ()) -> list[Find]:
         """The strongest first."""
         heat = cv2.resize(self.heat(view), None, fx=FINE, fy=FINE)
-        count, labels = cv2.connectedComponents((heat > EDGE).astype(np.uint8))
+        floor, top = _floor(heat), np.clip(np.percentile(heat, 99.5), 0.6, 1.3)
+        edge = floor + EDGE * (top - floor)
+        count, labels = cv2.connectedComponents((heat > edge).astype(np.uint8))
         found = []
         for mask in (labels == label for label in range(1, count)):
-            if (peak := float(heat[mask].max())) > LEAST_PEAK:
+            if (peak := float(heat[mask].max())) > edge + LEAST_RISE:
                 boxes = [_bounds(part, view) for part in _split_at_necks(mask)]
                 found += [Find(box, peak) for whole in boxes for box in _split_into_animals(whole, animals)]
         return _without_fragments(sorted(found, key=lambda find: -find.score))
 
+    def _faint_peaks(self, view: View, found: Sequence[Find]) -> list[Find]:
+        """Something only a patch or two across is drowned by its scene, but still stands out a little."""
+        heat = self.heat(view).ravel()
+        least, peaks = _floor(heat) + LEAST_RISE, list(found)
+        while len(peaks) < len(found) + MOST_FAINT_PEAKS:
+            for known in peaks:
+                heat[view.within(_padded(known.box, view))] = 0
+            if heat.max() < least:
+                break
+            place = view.places[heat.argmax()]
+            corners = np.hstack([place - view.patch_size, place + view.patch_size])
+            peaks.append(Find(Box(*corners.tolist()), float(heat.max())))
+        return peaks[len(found) :]
+
+
+def _floor(heat: np.ndarray) -> float:
+    """Every patch knows its whole picture, so a large thing raises its background too."""
+    return float(np.clip(np.percentile(heat, 20), 0, 0.3))
+
+
+def _padded(box: Box, view: View) -> Box:
+    across, down = (1.5 * view.patch_size).tolist()
+    return Box(box.left - across, box.top - down, box.right + across, box.bottom + down)
+
 
 def _surroundings(box: Box, view: View, pixels: np.ndarray) -> Box:
     """Room for the thing to prove larger than the part that stood out."""
-    across, down = (1.5 * view.patch_size).tolist()
-    padded = Box(box.left - across, box.top - down, box.right + across, box.bottom + down)
-    square, wide = square_around(padded, pixels, 1.3), widened(padded, 1.1)
+    padded = _padded(box, view)
+    square, wide = square_around(padded, pixels, 1.1), widened(padded, 1.1)
     return Box(*np.minimum(square[:2], wide[:2]).tolist(), *np.maximum(square[2:], wide[2:]).tolist())
 
 
@@ -114,7 +142,7 @@ def _bounds(mask: np.ndarray, view: View) -> Box:
 
 
 def _split_at_necks(mask: np.ndarray) -> list[np.ndarray]:
-    """Things that touch are thick cores, joined by something much thinner. Each pixel goes to the nearest core."""
+    """Things that touch are thick cores with a thin join. Each pixel goes to the nearest core."""
     depth = cv2.distanceTransform(np.pad(mask, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
     count, labels = cv2.connectedComponents((depth > NECK * depth.max()).astype(np.uint8))
     cores = [labels == i for i in range(1, count) if depth[labels == i].max() > max(0.7 * depth.max(), FINE)]

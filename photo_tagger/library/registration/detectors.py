@@ -1,10 +1,10 @@
-"""The registered detectors and their finds. Each edit is one step of history; `search` does what follows from it."""
+"""The registered detectors and their finds. Each edit is a step of history; `search` does what follows."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
-from photo_tagger.catalog import detectors, hits, individuals, photos, search
+from photo_tagger.catalog import detectors, hits, individuals, search
 from photo_tagger.catalog.database import Connection, Row
 from photo_tagger.catalog.edits import Edit
 from photo_tagger.errors import UserError
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 METHODS = {"dinov2": "DINOv2 features", "parts": "deformable parts", "contours": "contour fragments"}
 STRICTNESS = (0.05, 0.99)
-CROP_SIZE = 240
+VERY_RELIABLE = 0.9
 
 
 class Detectors:
@@ -52,19 +52,6 @@ class Detectors:
                 Find(detector_id, name, d["photo_id"], d["box"], 1.0, "confirmed")
                 for d in _samples(db, detector_id)
             ]
-
-    def crop(self, find: Find) -> bytes | None:
-        from photo_tagger.photos.previews import THUMBNAIL_SIZE, encode
-        from photo_tagger.photos.reading import read_bytes
-        from photo_tagger.vision.pixels import cut
-
-        with self._catalog.reading() as db:
-            jpeg = photos.sample(db, find.photo_id) or photos.thumbnail(db, find.photo_id)
-        around = find.box.part(-0.1, -0.1, 1.1, 1.1)
-        return jpeg and encode(cut(read_bytes(jpeg, THUMBNAIL_SIZE).pixels, around), CROP_SIZE)
-
-    def cover(self, detector_id: int) -> bytes | None:
-        return next(map(self.crop, self.samples(detector_id)), None)
 
     def picture(self, detector_id: int) -> bytes | None:
         """A drawing of what it learnt."""
@@ -143,7 +130,7 @@ class Detectors:
             )
 
     def search(self) -> Iterator[Progress]:
-        """Learn the detectors that are stale and search the photos that are left. One search runs at a time."""
+        """Learn the stale detectors and search the photos that are left. One search runs at a time."""
         if not self.due():
             return
         from filelock import FileLock, Timeout
@@ -187,23 +174,24 @@ def _samples(db: Connection, detector_id: int) -> list[Row]:
 
 def _card(db: Connection, row: Row) -> DetectorCard:
     tagged, suggested = detectors.tally(db, row["id"])
+    samples = len(_samples(db, row["id"]))
     return DetectorCard(
         id=row["id"],
         name=row["name"],
         kind=row["kind"],
         forced_method=row["method"],
         strictness=row["strictness"],
-        samples=len(_samples(db, row["id"])),
+        samples=samples,
         photos=tagged,
         suggested=suggested,
         unsearched=len(hits.unsearched(db, row["locator"])),
         reliability=row["reliability"],
         reliable=bool(row["reliable"]),
-        summary=_summary(row),
+        summary=_summary(row, samples),
     )
 
 
-def _summary(row: Row) -> str:
+def _summary(row: Row, samples: int) -> str:
     if row["chosen_method"] is None:
         return "Not learnt yet."
     how = {
@@ -211,9 +199,11 @@ def _summary(row: Row) -> str:
         "adapted": f"adapting the ready-made model of {row['auxiliary']} to the samples",
         "samples only": "learnt from the samples alone",
     }[row["strategy"]]
-    chosen = f"Based on {METHODS[row['chosen_method']]}, {how}."
-    if row["reliable"]:
-        return f"{chosen} It looks {row['reliability']:.0%} reliable."
-    return (
-        f"{chosen} These samples do not give a reliable detector, so it only suggests; more samples may help."
-    )
+    if not row["reliable"]:
+        verdict = "It does not look reliable, so it only suggests; more samples may help."
+    elif samples == 1:
+        verdict = "One sample is too few to tell how reliable it is."
+    else:
+        degree = "reliable" if row["reliability"] >= VERY_RELIABLE else "fairly reliable"
+        verdict = f"Tried on samples that were left out, it looks {degree}."
+    return f"Based on {METHODS[row['chosen_method']]}, {how}. {verdict}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -35,7 +36,7 @@ PICTURE_SIZE = 900
 
 
 def learn_and_store(task: Learn) -> None:
-    """Answers and library photos refine the method that was chosen; only new samples or models reopen the choice."""
+    """Answers and library photos refine what was chosen; only new samples or models reopen the choice."""
     with closing(Catalog(task.setup.catalog)) as catalog:
         with catalog.reading() as db:
             if not (row := detectors.get(db, task.detector_id)):
@@ -43,8 +44,12 @@ def learn_and_store(task: Learn) -> None:
             basis, answers = digests(db, row, task.setup)
             searched = {locator: hits.count_searched(db, locator) for locator in (HEADS, row["locator"])}
             lesson = _lesson(catalog, db, row)
-        method = row["chosen_method"] if basis == row["basis"] else row["method"]
-        choice = learn(lesson, store_for(task.setup), method)
+        if basis == row["basis"]:
+            choice = learn(
+                replace(lesson, locator=row["locator"]), store_for(task.setup), row["chosen_method"]
+            )
+        else:
+            choice = learn(lesson, store_for(task.setup), row["method"])
         detector = Detector.chosen(choice)
         fields = {
             "basis": basis,
@@ -79,7 +84,8 @@ def _lesson(catalog: Catalog, db: Connection, detector: Row) -> Lesson:
     def latest(verdict: str) -> list[Sample]:
         read = []
         for decision in [d for d in decisions if d["verdict"] == verdict][-MOST_LEARNT_FROM[verdict] :]:
-            read.append(Sample(_pixels(catalog, decision["photo_id"]), decision["box"], verdict == "yes"))
+            with suppress(UserError):  # an answer about a photo that has left the library
+                read.append(Sample(_pixels(catalog, decision["photo_id"]), decision["box"], verdict == "yes"))
         return read
 
     proposals = {}

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, get_args
 
 from photo_tagger.catalog import detectors, individuals, photos
@@ -33,7 +34,10 @@ class Registration:
         self._library = library
 
     def read(self, sources: Sequence[Source], *, analyse: bool = True) -> Iterator[list[Draft]]:
-        """Yield at every heartbeat the drafts newly read, in order. Only proposing a kind or an individual needs analysis."""
+        """Yield at every heartbeat the drafts newly read, in order.
+
+        Boxed samples of a breed or an object need no analysis.
+        """
         pictures = list(islice(_pictures(sources), MOST_SAMPLES + 1))
         if not pictures:
             raise UserError("There are no pictures there.")
@@ -53,12 +57,17 @@ class Registration:
                     given += 1
                 yield batch
 
-    def propose(self, drafts: Sequence[Draft], kind: SampleKind | None = None) -> Proposal:
-        """Guess the kind if none is given, box what the samples share, and flag those that do not fit."""
+    def propose(
+        self, drafts: Sequence[Draft], kind: SampleKind | None = None, stop: Event | None = None
+    ) -> Proposal:
+        """Guess the kind if none is given, box what the samples share, and flag those that do not fit.
+
+        Once `stop` is set, the drafts come back as they are.
+        """
         readable = [draft for draft in drafts if draft.jpeg]
         kind = kind or guess_kind(readable)
         boxed = iter(
-            box_individuals(readable, kind) if kind in INDIVIDUALS else self._box_things(readable, kind)
+            box_individuals(readable, kind) if kind in INDIVIDUALS else self._box_things(readable, kind, stop)
         )
         return Proposal(kind, [next(boxed) if draft.jpeg else draft for draft in drafts])
 
@@ -107,15 +116,17 @@ class Registration:
             subject = individuals.subject(db, individuals.called(db, name) or 0)
         return ("pet" if subject["pet"] else "person") if subject else None
 
-    def _box_things(self, drafts: list[Draft], kind: str) -> list[Draft]:
+    def _box_things(self, drafts: list[Draft], kind: str, stop: Event | None) -> list[Draft]:
         task = BoxSamples(self._library.scanner.setup(), kind, drafts)
         with closing(Workers(1)) as workers:
-            ((_, result),) = (
-                each for finished in workers.map(run, [task], SECONDS_TO_PROPOSE) for each in finished
-            )
-        if isinstance(result, Failure):
-            raise UserError(f"No boxes could be proposed. {result.reason}")
-        return result
+            for finished in workers.map(run, [task] if drafts else [], SECONDS_TO_PROPOSE):
+                for _, result in finished:
+                    if isinstance(result, Failure):
+                        raise UserError(f"No boxes could be proposed. {result.reason}")
+                    return result
+                if stop and stop.is_set():
+                    break
+        return drafts
 
 
 def _pictures(sources: Sequence[Source]) -> Iterator[Source]:

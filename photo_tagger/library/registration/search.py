@@ -13,14 +13,13 @@ import numpy as np
 from photo_tagger.catalog import detectors, hits, photos
 from photo_tagger.catalog.database import Catalog, Connection, Row
 from photo_tagger.detectors.arrays import unpack
-from photo_tagger.errors import UserError
 from photo_tagger.library.registration import staleness
 from photo_tagger.library.registration.tasks import GLANCE_MAKER, Glance, Learn, Look, Looked, run
 from photo_tagger.library.tasks import Setup
 from photo_tagger.library.workers import Failure, Workers
 from photo_tagger.records import Progress
 
-LOOKS_A_ROUND, GLANCES_A_ROUND = 8, 32  # for each worker
+LOOKS_A_ROUND, GLANCES_A_ROUND = 8, 24  # for each worker
 UNKNOWN = 0.1  # the promise of a photo with no stored descriptor, as a cosine
 HAS_AN_ANIMAL = 1.0  # added for a breed
 
@@ -68,7 +67,7 @@ class Search:
         yield (progress := Progress("learning", detail=detector["name"]))
         try:
             yield from (progress for _ in self._workers.call(run, Learn(self._setup, detector["id"])))
-        except UserError as error:
+        except Exception as error:  # one detector must not cost the user the others, or the scan
             self._unlearnable.add(attempt)
             yield progress._replace(notice=f"{detector['name']} was not learnt. {error}")
 
