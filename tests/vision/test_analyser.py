@@ -101,7 +101,7 @@ def test_repeated_boxes_become_one_figure_of_the_likeliest_kind_in_an_album():
     scores = np.zeros((3, 92))
     scores[:2, 20], scores[:2, 18] = 0.8, 0.15  # more of a sheep than a dog, by COCO's odds
     boxes = np.array([[0.1, 0.1, 0.5, 0.5], [0.1, 0.1, 0.6, 0.5], [0.6, 0.6, 0.9, 0.9]])
-    (figure,) = detr.merged(scores, boxes, detr.ANIMALS)
+    (figure,) = detr.merged(np.hstack([boxes, scores]), detr.ANIMALS)
     assert figure.kind == "dog"
     assert figure.box == pytest.approx((0.1, 0.1, 0.55, 0.5))
 

@@ -44,14 +44,14 @@ ANIMALS = (
 )
 
 CELL = 32  # pixels along the side of what the network sees as one token; cost goes with their number
-PORTRAIT, GLANCE, CLOSE = 35, 50, 190  # cells in a view
-LONGEST = 48  # cells along a side, which only a panorama reaches
-LEAST_ROWS = 5
+PORTRAIT, GLANCE, SEARCH, CLOSE = 35, 50, 100, 190  # cells in a view
+LEAST_ROWS, LONGEST = 5, 48  # cells along a side, which only a panorama reaches
 CELLS_A_FACE = 0.65  # the height that the largest face should have in the view
 PORTRAIT_FACE = 0.25  # of the photo's height: with every face as large, there is little else to see
-SMALL = 3.5  # a figure of fewer cells than this from end to end is poorly seen
 
-POSSIBLE, LIKELY, SURE_ANIMAL, SURE_PERSON = 0.5, 0.7, 0.85, 0.93
+POSSIBLE, LIKELY, SURE_ANIMAL, SURE_PERSON = 0.5, 0.8, 0.85, 0.93
+PROMINENT = 0.3  # of the photo's height; a smaller figure that is merely likely is often an ornament
+CROWD = 5  # sure people; among so many, a likely one is mostly pieces of the others
 SAME = 0.55  # the overlap (IoU) beyond which two boxes are of one figure
 PART = 0.72  # the same for animals, over the smaller box (Dohnal and Matecny, 2014)
 
@@ -61,19 +61,20 @@ class DetrFigures:
         self._network = open_network(store.path("detr"))
 
     def find(self, pixels: np.ndarray, faces: Sequence[Face]) -> list[Figure]:
-        aspect = pixels.shape[1] / pixels.shape[0]
-        cells = _cells_for(faces, aspect)
-        figures = self._look(pixels, cells)
-        if cells < CLOSE * 3 / 4 and _calls_for_closer_look(figures, faces, cells, aspect):
-            figures = self._look(pixels, CLOSE)
-        return _people(figures, faces) + _animals(figures, faces)
+        cells = _cells_for(faces, aspect=pixels.shape[1] / pixels.shape[0])
+        queries = self._look(pixels, cells)
+        if cells < CLOSE * 3 / 4 and _mostly_faceless(merged(queries, PEOPLE), faces):
+            closer = self._look(pixels, CLOSE)
+            queries = closer if cells < SEARCH else np.vstack([queries, closer])  # a mere glance has no vote
+        animals = _animals(merged(queries, ANIMALS), faces)
+        return _people(merged(queries, PEOPLE), faces, lenient=not (faces or animals)) + animals
 
-    def _look(self, pixels: np.ndarray, cells: float) -> list[Figure]:
-        """All possible figures, in a view of about this many cells."""
+    def _look(self, pixels: np.ndarray, cells: float) -> np.ndarray:
+        """A row for each query, in a view of about this many cells: its box, then each class's chance."""
         columns, rows = grid(cells, pixels.shape[1] / pixels.shape[0])
         view = resize(pixels, columns * CELL, rows * CELL)
-        scores, boxes = (output[0] for output in self._network.run(None, {"image": view[None]}))
-        return merged(scores, corners(boxes), PEOPLE) + merged(scores, corners(boxes), ANIMALS)
+        scores, boxes = self._network.run(None, {"image": view[None]})
+        return np.hstack([corners(boxes[0]), scores[0]])
 
 
 def grid(cells: float, aspect: float) -> tuple[int, int]:
@@ -86,9 +87,9 @@ def grid(cells: float, aspect: float) -> tuple[int, int]:
     return (long, short) if aspect >= 1 else (short, long)
 
 
-def merged(scores: np.ndarray, boxes: np.ndarray, kinds: Sequence[Kind]) -> list[Figure]:
+def merged(queries: np.ndarray, kinds: Sequence[Kind]) -> list[Figure]:
     """One figure for each cluster of queries. Kinds pool their chances: half dog, half cat is a pet."""
-    chances = scores[:, [kind.coco_class for kind in kinds]]
+    boxes, chances = queries[:, :4], queries[:, [4 + kind.coco_class for kind in kinds]]
     possible = (chances.sum(axis=1) >= POSSIBLE) & (boxes[:, 2:] > boxes[:, :2]).all(axis=1)
     chances, boxes = chances[possible], boxes[possible]
     certainty = chances.sum(axis=1).clip(0, 1)
@@ -105,28 +106,28 @@ def merged(scores: np.ndarray, boxes: np.ndarray, kinds: Sequence[Kind]) -> list
 def _cells_for(faces: Sequence[Face], aspect: float) -> float:
     """The smaller the largest face, the farther off everyone is."""
     if not faces:
-        return GLANCE
+        return SEARCH
     if min(face.box.height for face in faces) >= PORTRAIT_FACE:
         return PORTRAIT
     needed = aspect * (CELLS_A_FACE / max(face.box.height for face in faces)) ** 2
     return min(max(needed, GLANCE), CLOSE)
 
 
-def _calls_for_closer_look(figures: list[Figure], faces: Sequence[Face], cells: float, aspect: float) -> bool:
-    """Whether the photo is of small figures, or mostly of people whom only their bodies can tell apart."""
-    columns, rows = grid(cells, aspect)
-    likely = [figure for figure in figures if figure.score >= LIKELY]
-    lengths = [max(figure.box.width * columns, figure.box.height * rows) for figure in likely]
-    people = sum(figure.kind == PERSON and figure.score >= SURE_PERSON for figure in figures)
-    return (not faces and 0 < max(lengths, default=0) < SMALL) or people >= max(
-        2 * len(faces), len(faces) + 3
-    )
+def _mostly_faceless(people: list[Figure], faces: Sequence[Face]) -> bool:
+    """Then bodies must tell who is who, and are worth a closer look."""
+    if not faces:
+        return bool(people)
+    return sum(each.score >= SURE_PERSON for each in people) >= len(faces) + max(len(faces), 3)
 
 
-def _people(figures: list[Figure], faces: Sequence[Face]) -> list[Figure]:
-    """The sure ones, and the doubtful ones that a face left over vouches for."""
-    sure = [each for each in figures if each.kind == PERSON and each.score >= SURE_PERSON]
-    doubtful = [each for each in figures if each.kind == PERSON and each.score < SURE_PERSON]
+def _people(figures: list[Figure], faces: Sequence[Face], lenient: bool) -> list[Figure]:
+    """The sure ones, and doubtful ones that a spare face vouches for. Hidden heads make DETR unsure, so
+    where neither a face nor an animal explains the photo, the likely ones count.
+    """
+    sure = [each for each in figures if each.score >= SURE_PERSON]
+    doubtful = [each for each in figures if each.score < SURE_PERSON]
+    if lenient and len(sure) < CROWD:
+        return sure + [each for each in doubtful if each.score >= LIKELY and each.box.height >= PROMINENT]
     claimed = pair([face.box for face in faces], [each.box for each in sure])
     spare = [face.box for index, face in enumerate(faces) if index not in claimed]
     return sure + [doubtful[index] for index in pair(spare, [each.box for each in doubtful]).values()]
@@ -134,7 +135,7 @@ def _people(figures: list[Figure], faces: Sequence[Face]) -> list[Figure]:
 
 def _animals(figures: list[Figure], faces: Sequence[Face]) -> list[Figure]:
     """DETR often boxes half of an animal as well as the whole. People, by contrast, do overlap that much."""
-    sure = [each for each in figures if each.kind != PERSON and each.score >= SURE_ANIMAL]
+    sure = [each for each in figures if each.score >= SURE_ANIMAL]
     kept = suppress([each.box for each in sure], [each.score for each in sure], PART, overlap)
     animals = [_unmasked(sure[index], faces) for index in kept]
     return [animal for animal in animals if animal.kind != TOY]
