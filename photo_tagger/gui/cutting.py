@@ -7,6 +7,7 @@ from photo_tagger.geometry import WHOLE
 from photo_tagger.library import Library
 
 FIGURE_ASPECT = 0.75
+_HEADROOM = 0.06
 _LARGEST = 2000  # pixels on a photo's longer side
 
 
@@ -22,7 +23,7 @@ def cover_called(library: Library, name: str) -> bytes | None:
 def figure(library: Library, appearance: int, pixels: int = 0) -> QImage | None:
     """The upper body, from the thumbnail or, to be about this many pixels high, from the original."""
     for tag in library.people.tags([appearance]):
-        box, photos = tag.body or tag.face or WHOLE, library.photos
+        box, photos = (tag.body or tag.face or WHOLE).part(0, -_HEADROOM, 1, 1), library.photos
         longest = min(round(2 * pixels / box.height), _LARGEST)
         jpeg = photos.picture(tag.photo_id, longest) if pixels else photos.thumbnail(tag.photo_id)
         image = QImage.fromData(jpeg or b"")

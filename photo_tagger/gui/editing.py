@@ -82,7 +82,7 @@ class Editing:
     def name_card(self, card: Card, near: QRect) -> None:
         def give(name: str, holder: Card | None) -> None:
             if holder is None or holder.id == card.id:
-                self._edit(lambda: self._decide.rename(card.id, name), "Tagged {} as", name)
+                self._edit(lambda: self._decide.rename(self._id_now(card), name), "Tagged {} as", name)
             elif card.name is None:
                 self.merge([card], holder)
             else:
@@ -103,13 +103,16 @@ class Editing:
         confirm(self._page, title, f"{moving} will join {whom}.", "Merge", lambda: self.merge(cards, into))
 
     def merge(self, cards: Sequence[Card], into: Card) -> None:
-        ids = [card.id for card in cards]
-        self._edit(lambda: self._decide.merge(ids, into.id), "Added {} to", into.name or "the group")
+        self._edit(
+            lambda: self._decide.merge(list(map(self._id_now, cards)), self._id_now(into)),
+            "Added {} to",
+            into.name or "the group",
+        )
 
     def hide(self, cards: Sequence[Card]) -> None:
         def hide() -> None:
             self._workspace.edit(
-                lambda: self._decide.hide([card.id for card in cards]),
+                lambda: self._decide.hide(list(map(self._id_now, cards))),
                 lambda _: f"Moved {count(len(cards), 'group')} to Hidden",
             )
 
@@ -171,6 +174,11 @@ class Editing:
                 desktop.reveal(path)
 
         self._workspace.background.run(self._page, lambda: self._library.photos.paths([photo]), show)
+
+    def _id_now(self, card: Card) -> int:
+        """A scan renumbers unnamed groups. The one that the user means is wherever its cover has gone."""
+        tags = self._library.people.tags([card.cover]) if card.id < 0 and card.cover else []
+        return next((tag.card for tag in tags if tag.card and tag.card < 0), card.id)
 
     def _edit(self, change: Callable[[], Outcome], said: str, name: str = "") -> None:
         """`said` has braces where the number of photos goes, and is followed by the name."""

@@ -58,7 +58,8 @@ class JobBar(QFrame):
         self._marks: deque[tuple[float, int]] = deque()  # how much was done when, lately
         self.setProperty("look", "status")
         self.message = Line()
-        self._bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName("Progress")
         self._bar.setFixedWidth(180)
         self.pause_button = button("Pause", self._toggle, "quiet", "pause")
         self.pause_button.setMinimumWidth(96)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -117,6 +117,11 @@ class Window(QMainWindow):
         else:
             self.page.setFocus()  # which also dismisses a name being asked for
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.WindowStateChange:
+            self.menuBar().setVisible(not self.isFullScreen())
+        super().changeEvent(event)
+
     def closeEvent(self, event: QCloseEvent) -> None:
         preferences = self.workspace.preferences
         preferences.setValue("geometry", self.saveGeometry())
@@ -127,7 +132,8 @@ class Window(QMainWindow):
     def _restore(self) -> None:
         preferences = self.workspace.preferences
         self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize() * 0.92))
-        self.restoreGeometry(preferences.value("geometry", QByteArray()))
+        if isinstance(geometry := preferences.value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
         place = preferences.value("place")
         self._switch_to(place if place in PLACES and place != "settings" else "photos")
 

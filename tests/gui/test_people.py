@@ -250,3 +250,16 @@ def test_names_are_plain_text_everywhere(user, name):
     user.enter(name)
     assert len(user.items) == 7
     assert "<b>" not in user.page.search.chips[0].toolTip()
+
+
+def test_a_group_that_a_scan_changes_holds_still_while_it_is_named(user, tmp_path):
+    user.go("people")
+    click_caption(user, 1)
+    for n in range(5):
+        add_photo(user.library, tmp_path / "More" / f"m{n}.jpg", f"2022-01-0{n + 1}", Figure("bob", f"m{n}"))
+    finish(user.library.scanner.catch_up(regroup=True))
+    user.window.workspace.drifted.emit()
+    user.type("Bob")
+    assert cards(user) == [(None, 7), (None, 4)]
+    user.press("Return")
+    assert cards(user) == [("Bob", 9), (None, 7)]

@@ -32,7 +32,7 @@ def test_the_questions_are_worked_with_the_keyboard_alone(doubts, user):
     first = user.items[0]
     assert first.settles == max(question.settles for question in doubts)
     assert user.sees(f"Is this {first.name}?")
-    assert user.sees("The same clothes as here")
+    assert user.sees("Perhaps the same clothes as here")
     user.press("Y")
     assert status(user, first) == (first.name, "confirmed")
     (second,) = user.grid.targets

@@ -115,7 +115,7 @@ class Details(QWidget):
         if reason:
             why = column(
                 label("Why this tag?", "strong"),
-                Evidence(self._workspace, tag.id, reason),
+                Evidence(self._workspace, tag.id, reason, sure=tag.status != "suggested"),
                 margins=(10, 6, 10, 10),
             )
             contents.addLayout(why)

@@ -12,11 +12,11 @@ from photo_tagger.records import Crop, Reason
 _SIDE = 92
 
 
-def explanation(reason: Reason) -> str:
+def explanation(reason: Reason, sure: bool) -> str:
     what = "face" if reason.cue == "face" else "clothes" if reason.other.kind == PERSON else "coat"
     seconds = reason.seconds_earlier
     when = f",\n{duration(abs(seconds))} {'earlier' if seconds > 0 else 'later'}" if seconds else ""
-    return f"The same {what} as here{when}"
+    return f"{'The' if sure else 'Perhaps the'} same {what} as here{when}"
 
 
 def _picture(workspace: Workspace, appearance: int, reason: Reason) -> Portrait:
@@ -28,7 +28,7 @@ def _picture(workspace: Workspace, appearance: int, reason: Reason) -> Portrait:
 
 
 class Evidence(QWidget):
-    def __init__(self, workspace: Workspace, appearance: int, reason: Reason) -> None:
+    def __init__(self, workspace: Workspace, appearance: int, reason: Reason, *, sure: bool) -> None:
         super().__init__()
         other = reason.other
         crop = Crop(other.id, other.photo_id, other.status, other.face is None)
@@ -41,5 +41,5 @@ class Evidence(QWidget):
         cue = "person" if reason.cue == "face" else "clothes" if other.kind == PERSON else "pets"
         this = _picture(workspace, appearance, reason)
         pictures = row(STRETCH, this, Glyph(cue, 30, "accent", "tint"), self.other, STRETCH, spacing=6)
-        self.sentence = label(explanation(reason), "small", wrap=True, centred=True)
+        self.sentence = label(explanation(reason, sure), "small", wrap=True, centred=True)
         self.setLayout(column(pictures, self.sentence, spacing=6))

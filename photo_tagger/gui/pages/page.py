@@ -4,15 +4,18 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QBoxLayout, QWidget
 
 from photo_tagger.gui.editing import Editing
 from photo_tagger.gui.widgets.controls import MARGIN, Part, row
+from photo_tagger.gui.widgets.name_picker import NamePicker
 from photo_tagger.gui.workspace import Workspace
 
 _REST = 8  # while a job changes the library, a page rests this many times as long as its last reading took
+_HELD_MS = 300
+_DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
 
 
 class Page(QWidget):
@@ -25,7 +28,7 @@ class Page(QWidget):
         self.about: Any = None  # whom or what the page is about, for drops
         self._stale, self._reading, self._rested_at = True, False, 0.0
         self._later = QTimer(self, singleShot=True)
-        self._later.timeout.connect(self.refresh)
+        self._later.timeout.connect(self._refresh_unless_held)
         workspace.edited.connect(self.refresh)
         workspace.drifted.connect(self._refresh_at_leisure)
         workspace.scanning_changed.connect(self._refresh_at_leisure)
@@ -42,7 +45,7 @@ class Page(QWidget):
 
     @property
     def fresh(self) -> bool:
-        return not (self._stale or self._reading)
+        return not self._reading and (not self._stale or self._held())
 
     def refresh(self) -> None:
         """Read again now, or when the page next shows."""
@@ -81,6 +84,16 @@ class Page(QWidget):
         if not self._reading and not self._later.isActive():
             wait = self._rested_at - time.monotonic() if self.workspace.scanning else 0
             self._later.start(max(round(1000 * wait), 0))
+
+    def _held(self) -> bool:
+        """Nothing moves while the user is dragging it or typing its name."""
+        return bool(QApplication.mouseButtons() or self.window().findChild(NamePicker, options=_DIRECT))
+
+    def _refresh_unless_held(self) -> None:
+        if self._held():
+            self._later.start(_HELD_MS)
+        else:
+            self.refresh()
 
 
 def header(*parts: Part) -> QBoxLayout:

@@ -144,9 +144,10 @@ class PhotosPage(Page):
 
     def _make_slider(self) -> QSlider:
         least, usual, greatest = _SIZES
-        slider = QSlider(
-            Qt.Orientation.Horizontal, minimum=least, maximum=greatest, singleStep=10, pageStep=40
-        )
+        slider = QSlider(Qt.Orientation.Horizontal)
+        slider.setRange(least, greatest)
+        slider.setSingleStep(10)
+        slider.setPageStep(40)
         slider.setValue(self.workspace.preferences.value("photo size", usual, int))
         slider.setFixedWidth(96)
         slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)

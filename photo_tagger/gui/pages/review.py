@@ -146,7 +146,7 @@ class ReviewPage(Page):
             self._photo.set_marks(
                 [Mark(0, box, tone="unsure") for tag in tags if (box := tag.face or tag.body)]
             )
-            refill(self._evidence, [Evidence(self.workspace, crop.id, reason)] if reason else [])
+            refill(self._evidence, [Evidence(self.workspace, crop.id, reason, sure=False)] if reason else [])
 
         self.workspace.background.run(self, read, show, topic="current")
 

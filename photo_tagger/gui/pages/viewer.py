@@ -264,7 +264,8 @@ class Viewer(Page):
         self._show_tags()
 
     def _step_tag(self, step: int) -> None:
-        keys = [None, *(tag.id for tag in in_order(self._answer.photo.tags))] if self._answer else [None]
+        tags = in_order(self._answer.photo.tags) if self._answer else []
+        keys = [None, *(tag.id for tag in tags)]
         here = keys.index(self.picked.id) if self.picked else 0
         self._pick(keys[(here + step) % len(keys)])
 

@@ -31,7 +31,7 @@ class Contents:
     ) -> None:
         self.sections = [section for section in sections if section.items]
         self.items = list(chain.from_iterable(section.items for section in self.sections))
-        self.keys = list(map(key, self.items)) if key else self.items
+        self.keys: list[Any] = list(map(key, self.items)) if key else self.items
         self.index_of = {each: index for index, each in enumerate(self.keys)}
         self.starts = [0, *accumulate(len(section.items) for section in self.sections)]
         aspects = chain.from_iterable(each.aspects or [1.0] * len(each.items) for each in self.sections)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QModelIndex, QObject, QRect, QStringListModel, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QRect, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit, QListView, QPushButton, QStyledItemDelegate
 
@@ -30,7 +30,8 @@ class SearchBox(QFrame):
         self.chips: list[QPushButton] = []
         self.setProperty("look", "search")
         self.setFixedHeight(34)
-        self.field = QLineEdit(minimumWidth=80)
+        self.field = QLineEdit()
+        self.field.setMinimumWidth(80)
         self.field.setProperty("look", "bare")
         self.field.setAccessibleName("Search")
         self.field.textEdited.connect(self._suggest)
@@ -81,7 +82,7 @@ class SearchBox(QFrame):
         completer.setPopup(popup)
         completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
         completer.setMaxVisibleItems(_MOST_SUGGESTIONS)
-        completer.activated[QModelIndex].connect(lambda index: self._commit(self._completed(index.data())))
+        completer.activated.connect(lambda suggestion: self._commit(self._completed(suggestion)))
         popup.setItemDelegate(QStyledItemDelegate(popup))
         popup.installEventFilter(self)
         return completer
