@@ -10,6 +10,7 @@ from photo_tagger.catalog.individuals import called, on_card
 from photo_tagger.names import checked, key_of
 
 ANCHORS_IN_A_GROUP = 40  # enough, one an event, for its name to survive a change of engine
+DOUBTFUL_TIE = 2  # in the table `sighted`
 
 
 def appearances(db: Connection, ids: Iterable[int]) -> list[Row]:
@@ -118,11 +119,19 @@ def adopt_group(edit: Edit, group_id: int, subject_id: int, leaving_out: Sequenc
     best_by_event: dict[int, int] = {}
     for appearance_id, event_id in free:
         best_by_event.setdefault(event_id, appearance_id)
-    for anchor in appearances(edit.db, list(best_by_event.values())[:ANCHORS_IN_A_GROUP]):
-        seen = anchor["id"] == free[0]["id"] and not leaving_out
+    ids = [row["id"] for row in free]
+    anchors = ids if _all_doubtful(edit.db, ids) else list(best_by_event.values())[:ANCHORS_IN_A_GROUP]
+    for anchor in appearances(edit.db, anchors):
+        seen = anchor["id"] == ids[0] and not leaving_out
         claim(edit, anchor, "is" if seen else "grouped", subject_id)
-    edit.apply(Renaming([row["id"] for row in free], None, subject_id))
+    edit.apply(Renaming(ids, None, subject_id))
     return len(free)
+
+
+def _all_doubtful(db: Connection, ids: list[int]) -> bool:
+    """Whether only doubtful clothes hold these together. Recognition would never name them on its own."""
+    sql = f"SELECT 1 FROM sighted WHERE appearance_id {AMONG} AND tie < {DOUBTFUL_TIE} LIMIT 1"
+    return not value(db, sql, listed(ids))
 
 
 def absorb_subject(edit: Edit, source_id: int, target_id: int) -> int:

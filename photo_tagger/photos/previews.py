@@ -10,6 +10,7 @@ from photo_tagger.geometry import WHOLE, Box
 THUMBNAIL_SIZE = 400
 PORTRAIT_SIZE = 144
 _FACE_MARGIN = 1.6
+_HEADROOM = 0.05  # of a body, whose box often starts at the ears
 
 
 def thumbnail(pixels: np.ndarray) -> bytes:
@@ -29,7 +30,7 @@ def portrait(pixels: np.ndarray, face: Box | None, body: Box | None, size: int =
     wanted = _FACE_MARGIN * max(across, down) if face else max(across, down / 2)
     side = max(min(round(wanted), width, height), 1)
     left = round(box.left * width + (across - side) / 2)
-    top = round(box.top * height + ((down - side) / 2 if face or down < side else 0))
+    top = round(box.top * height + ((down - side) / 2 if face or down < side else -_HEADROOM * down))
     left, top = min(max(left, 0), width - side), min(max(top, 0), height - side)
     return _jpeg(_within(pixels[top : top + side, left : left + side], size), quality=75)
 
