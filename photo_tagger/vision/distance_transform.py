@@ -20,17 +20,15 @@ def distance_transform(scores: np.ndarray, down: np.ndarray, across: np.ndarray)
 
     Only places whose whole reach lies in the map are kept, so the result is smaller by the reach on each side.
     """
-    rows, columns = scores.shape[0] - len(down) + 1, scores.shape[1] - len(across) + 1
-    best = np.empty((rows, columns), np.float32)
-    line = np.empty(scores.shape[1], np.float32)
-    for y in range(rows):
-        line[:] = -1e30
-        for shift in range(len(down)):
-            _raise(line, scores[y + shift], down[shift])
-        best[y] = -1e30
-        for shift in range(len(across)):
-            _raise(best[y], line[shift:], across[shift])
-    return best
+    width, rows = scores.shape[1], scores.shape[0] - len(down) + 1
+    flat = scores.ravel()  # one long loop a shift; what wraps around a row's end is cut off afterwards
+    first = np.full(rows * width + len(across), -1e30, np.float32)
+    for shift in range(len(down)):
+        _raise(first[: rows * width], flat[shift * width :], down[shift])
+    second = np.full(rows * width, -1e30, np.float32)
+    for shift in range(len(across)):
+        _raise(second, first[shift:], across[shift])
+    return second.reshape(rows, width)[:, : width - len(across) + 1]
 
 
 @njit(inline="always")

@@ -12,7 +12,8 @@ import cv2
 import numpy as np
 from numba import njit
 
-from photo_tagger.vision.pixels import resize
+from photo_tagger.geometry import Box
+from photo_tagger.vision.pixels import cut, resize
 
 CELL = 6  # pixels
 DEPTH = 36
@@ -40,6 +41,16 @@ def hog(pixels: np.ndarray) -> np.ndarray:
     colours = cv2.resize(whole[1:-1, 1:-1], cells.shape[1::-1], interpolation=cv2.INTER_AREA)
     _add_tones(cells, cv2.cvtColor(colours, cv2.COLOR_RGB2YCrCb).astype(np.float32), histograms)
     return cells
+
+
+def window(pixels: np.ndarray, box: Box, rows: int, columns: int) -> np.ndarray:
+    """The cells of a box, stretched to this shape. It may reach beyond the picture."""
+    padded = box.part(-1 / columns, -1 / rows, 1 + 1 / columns, 1 + 1 / rows)
+    inside, (width, height) = padded.clipped(), ((columns + 2) * CELL, (rows + 2) * CELL)
+    left, right = (int(abs(inside[i] - padded[i]) / padded.width * width) for i in (0, 2))
+    top, bottom = (int(abs(inside[i] - padded[i]) / padded.height * height) for i in (1, 3))
+    seen = resize(cut(pixels, inside), width - left - right, height - top - bottom)
+    return hog(cv2.copyMakeBorder(seen, top, bottom, left, right, cv2.BORDER_REPLICATE))[1:-1, 1:-1]
 
 
 def mirrored(cells: np.ndarray) -> np.ndarray:

@@ -23,7 +23,9 @@ from photo_tagger.vision.hog import DEPTH, LEVELS_AN_OCTAVE
 REACH = 3  # how many of its cells a part may stray
 OVERHANG = 1  # how many of its cells a root may lie outside the picture
 OVERLAP = 0.4
-SHORTLIST = 150
+SHORTLIST = 60  # places for each root
+
+Prior = Callable[[np.ndarray], np.ndarray]  # boxes to what their scores gain; -inf rules one out
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,12 +118,12 @@ def scales(pixels: np.ndarray, shape: tuple[int, int], span: Span) -> list[Scale
 def place(
     model: PartModel,
     pyramid: Sequence[Scale],
-    allowed: Callable[[np.ndarray], np.ndarray] | None = None,
+    prior: Prior | None = None,
     shortlist: int = SHORTLIST,
 ) -> Placements:
-    """The whole model's scores where its roots respond best, among the boxes that `allowed` picks."""
+    """The whole model's scores where its roots respond best, with what the prior adds."""
     model = model.both_ways
-    found = _place_roots(model, pyramid, allowed, shortlist)
+    found = _place_roots(model, pyramid, prior, shortlist)
     if model.parts.size:
         for scale, component in np.unique(found.places[:, :2], axis=0):
             group = (found.places[:, :2] == (scale, component)).all(axis=1)
@@ -143,9 +145,7 @@ def responses(cells: np.ndarray, filters: np.ndarray) -> np.ndarray:
     return total
 
 
-def _place_roots(
-    model: PartModel, pyramid: Sequence[Scale], allowed: Callable[[np.ndarray], np.ndarray] | None, most: int
-) -> Placements:
+def _place_roots(model: PartModel, pyramid: Sequence[Scale], prior: Prior | None, most: int) -> Placements:
     boxes, scores, places = [np.empty((0, 4))], [np.empty((0, len(model.roots)))], [np.empty((0, 3), int)]
     for index, scale in enumerate(pyramid):
         maps = responses(scale.coarse, model.roots)
@@ -155,12 +155,14 @@ def _place_roots(
         scores.append(maps.reshape(len(maps), -1).T + model.biases)
         places.append(np.column_stack([np.full_like(rows, index), rows, columns]))
     every = Placements(np.concatenate(boxes).clip(0, 1), np.concatenate(scores), np.concatenate(places))
-    if allowed:
-        every = every.only(allowed(every.boxes))
-    flat = every.scores.ravel()
-    best = np.argpartition(-flat, most)[:most] if len(flat) > most else np.arange(len(flat))
-    where, components = np.divmod(best, len(model.roots))
-    return Placements(every.boxes[where], flat[best], np.insert(every.places[where], 1, components, axis=1))
+    if prior:
+        added = prior(every.boxes)
+        every = every._replace(scores=every.scores + added[:, None]).only(np.isfinite(added))
+    most = min(most, len(every.scores))
+    best = np.argpartition(-every.scores, most - 1, axis=0)[:most] if most else np.empty((0, 0), int)
+    where, components = best.ravel(), np.indices(best.shape)[1].ravel()
+    places = np.insert(every.places[where], 1, components, axis=1)
+    return Placements(every.boxes[where], every.scores[where, components], places)
 
 
 def _part_scores(model: PartModel, component: int, scale: Scale, corners: np.ndarray) -> np.ndarray:

@@ -1,0 +1,117 @@
+"""The two stages of training a contour detector (Shotton, Blake and Cipolla, 2005), at one scale.
+
+The first stage learns from the few pictures with masks. It then finds the centre of the thing in the others,
+and its own false alarms, and the second stage learns from all of those. Departures: fragments are also cut
+from the edges inside a mask, the straying cost stays in a feature's value, and altered copies of the
+pictures add to the examples.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from photo_tagger.detectors.contours.boosting import gentle_boost, levels_of
+from photo_tagger.detectors.contours.chamfer import STRIDE
+from photo_tagger.detectors.contours.fragments import edges_within, fragment, outline, size_of
+from photo_tagger.detectors.contours.star import MOST_REACH, EdgeMap, Feature, Star, peaks, radius_of
+
+BLENDS = (0.5, 0.7, 0.9)
+REACHES = (2, 4, MOST_REACH)
+FIRST_ROUNDS = 80
+RANDOM_NEGATIVES, HARD_NEGATIVES = 12, 10  # a picture
+_AROUND = np.array([(0, 0), (-1, 0), (1, 0), (0, -1), (0, 1)])
+
+
+class Picture(NamedTuple):
+    """A picture that holds one thing. Positions are y and x in pixels."""
+
+    pixels: np.ndarray
+    centre: np.ndarray
+    mask: np.ndarray | None = None
+    doubt: float = 0  # how far from `centre` the true one may be
+
+    def mirrored(self) -> "Picture":
+        centre = np.array([self.centre[0], self.pixels.shape[1] - 1 - self.centre[1]])
+        mask = None if self.mask is None else self.mask[:, ::-1]
+        return Picture(self.pixels[:, ::-1].copy(), centre, mask, self.doubt)
+
+    def altered(self, random: np.random.Generator) -> "Picture":
+        """Turned and stretched a little about its centre."""
+        turn, stretch = random.uniform(-0.15, 0.15), np.exp(random.uniform(-1, 1, 2) * (0.22, 0.12))
+        linear = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]]) * stretch
+        warp = np.column_stack([linear, self.centre[::-1] - linear @ self.centre[::-1]])
+        size = self.pixels.shape[1], self.pixels.shape[0]
+        return Picture(cv2.warpAffine(self.pixels, warp, size, borderMode=cv2.BORDER_REPLICATE), self.centre)
+
+
+class Examples(NamedTuple):
+    levels: np.ndarray  # (features, examples)
+    labels: np.ndarray
+
+
+class Trainer:
+    """A random dictionary of features, cut from the pictures that have masks, and the boosting of it."""
+
+    def __init__(self, masked: Sequence[Picture], features: int) -> None:
+        self._masked, self._random = masked, np.random.default_rng(0)
+        curves = [
+            (outline(mask, centre), edges_within(pixels, mask, centre))
+            for pixels, centre, mask, _ in masked
+            if mask is not None
+        ]
+        self._sources = np.arange(features) % len(masked)
+        self._features = [self._random_feature(*curves[source]) for source in self._sources]
+        self._radius = radius_of(self._features)
+        self.apart = (
+            float(np.mean([size_of(boundary) for boundary, _ in curves])) / 5
+        )  # nearer centres are one
+
+    def first_stage(self, backgrounds: Sequence[np.ndarray]) -> Star:
+        pictures = [*self._masked, *(picture.altered(self._random) for picture in self._masked)]
+        examples = [self._examples(picture.pixels, picture.centre) for picture in pictures]
+        return self.boost(examples + [self._examples(pixels) for pixels in backgrounds], FIRST_ROUNDS)
+
+    def examples_of(self, picture: Picture, first: Star, copies: int) -> list[Examples]:
+        """From a picture and altered copies of it, once the first stage has settled any doubt of its centre."""
+        if picture.doubt:
+            scores = first.scores(EdgeMap(picture.pixels, first.radius))
+            places = STRIDE * np.indices(scores.shape).reshape(2, -1).T
+            within = np.hypot(*(places - picture.centre).T) <= picture.doubt + STRIDE
+            picture = Picture(picture.pixels, places[within][scores.ravel()[within].argmax()])
+        versions = [picture, *(picture.altered(self._random) for _ in range(copies))]
+        return [self._examples(version.pixels, version.centre, first) for version in versions]
+
+    def false_alarms(self, background: np.ndarray, first: Star) -> Examples:
+        return self._examples(background, None, first)
+
+    def boost(self, examples: Sequence[Examples], rounds: int, without: Collection[int] = ()) -> Star:
+        """`without` numbers masked pictures whose fragments may not be used."""
+        usable = np.flatnonzero(~np.isin(self._sources, list(without)))
+        levels, labels = (np.hstack(column) for column in zip(*examples, strict=True))
+        stumps = gentle_boost(levels[usable], labels, rounds, self._random)
+        features = [self._features[index] for index in usable[stumps.features]]
+        return Star(features, stumps.thresholds, stumps.votes, stumps.bias)
+
+    def _random_feature(self, boundary: np.ndarray, inside: np.ndarray) -> Feature:
+        points = inside if len(inside) and self._random.random() < 0.5 else boundary
+        blend, reach = self._random.choice(BLENDS), self._random.choice(REACHES)
+        return Feature(fragment(points, self._random), float(blend), int(reach))
+
+    def _examples(
+        self, pixels: np.ndarray, centre: np.ndarray | None = None, first: Star | None = None
+    ) -> Examples:
+        """Places on and around the centre, if there is one, and others: at random, and where `first` errs."""
+        edge_map = EdgeMap(pixels, self._radius)
+        grid = np.array([edge_map.rows, edge_map.columns])
+        positives, negatives = np.empty((0, 2), int), self._random.integers(0, grid, (RANDOM_NEGATIVES, 2))
+        if first:
+            alarms, _ = peaks(first.scores(edge_map), self.apart / 2)
+            negatives = np.vstack([negatives, alarms[:HARD_NEGATIVES] // STRIDE])
+        if centre is not None:
+            positives = (np.rint(centre / STRIDE).astype(int) + _AROUND).clip(0, grid - 1)
+            negatives = negatives[np.hypot(*(negatives * STRIDE - centre).T) > self.apart]
+        rows, columns = np.vstack([positives, negatives]).T
+        distances = np.array([edge_map.distances(feature)[rows, columns] for feature in self._features])
+        return Examples(levels_of(distances), np.repeat([1, -1], [len(positives), len(negatives)]))

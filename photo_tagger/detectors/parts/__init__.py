@@ -1,0 +1,1 @@
+"""Detectors made of deformable parts. The code that runs one is in `vision.parts`."""

@@ -1,0 +1,116 @@
+"""What the methods that slide a window share: where to look, and what to learn against."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from photo_tagger.detectors.method import Find, Lesson, Sample
+from photo_tagger.geometry import Box
+from photo_tagger.vision.pixels import cut, fit, resize
+
+WORKING_SIZE = 640  # pixels along the longer side, at most
+FOLDS = 5
+FEW, TRIED = 15, 45  # pictures
+_MARGIN = 0.4  # of a box
+_SIZE_SPREAD = 0.35  # of the logarithm
+_ANY_SIZE = 0.05  # how likely a size is when far from the samples', against one like theirs
+
+
+class SizePrior(NamedTuple):
+    """Favours boxes that fill as much of their photo as the samples do, and large ones, of which there are few.
+
+    The weaker a detector is, the more this counts: `weight` is the score that is worth one unit of log odds.
+    """
+
+    usual: float
+    weight: float
+
+    @classmethod
+    def of(cls, samples: Sequence[Sample], weight: float) -> "SizePrior":
+        return cls(float(np.median(_log_sizes(np.array([sample.box for sample in samples])))), weight)
+
+    def __call__(self, boxes: np.ndarray) -> np.ndarray:
+        sizes = _log_sizes(boxes)
+        likeness = np.exp(-0.5 * ((sizes - self.usual) / _SIZE_SPREAD) ** 2)
+        return self.weight * (np.log(likeness + _ANY_SIZE) + 2 * np.minimum(sizes - self.usual, 0))
+
+
+def log_odds_unit(positives: np.ndarray, negatives: np.ndarray) -> float:
+    """The score that is worth one unit of log odds, were both normal. A few samples cannot prove much either way."""
+    spread = float(negatives.std()) + 1e-6
+    return spread / float(np.clip((positives.mean() - negatives.mean()) / spread, 0.7, 6))
+
+
+def reduced(pixels: np.ndarray) -> np.ndarray:
+    return fit(pixels, WORKING_SIZE) if max(pixels.shape[:2]) > WORKING_SIZE else pixels
+
+
+def around(sample: Sample) -> Sample:
+    """The sample, cut down to its near surroundings."""
+    region = sample.box.part(-_MARGIN, -_MARGIN, 1 + _MARGIN, 1 + _MARGIN).clipped()
+    box = np.subtract(sample.box, region[:2] * 2) / ((region.width, region.height) * 2)
+    return Sample(cut(sample.pixels, region), Box(*box.tolist()))
+
+
+def aspect_of(sample: Sample) -> float:
+    height, width = sample.pixels.shape[:2]
+    return sample.box.width * width / (sample.box.height * height)
+
+
+def clutter(lesson: Lesson, most: int) -> list[np.ndarray]:
+    """Pictures with no positive: those known to have none, and then the user's own, upside down."""
+    known = [reduced(pixels) for pixels in lesson.backgrounds[:most]]
+    photos = [lesson.library[index] for index in range(min(most - len(known), len(lesson.library)))]
+    upside_down = [reduced(pixels)[::-1].copy() for pixels in photos]
+    pictures = known + upside_down
+    for turns in 2, 1, 3:  # too few: make do with the samples, turned
+        if len(pictures) < most // 2:
+            pictures += [np.rot90(reduced(sample.pixels), turns).copy() for sample in lesson.samples]
+    return pictures[:most]
+
+
+def trial_pictures(lesson: Lesson) -> tuple[list[np.ndarray], bool]:
+    """Pictures in which to count false alarms, and whether they are known to hold no positive."""
+    if len(lesson.backgrounds) < FEW <= len(lesson.library):
+        return [lesson.library[index] for index in range(min(len(lesson.library), TRIED))], False
+    return clutter(lesson, TRIED)[::-1], True
+
+
+def null_scores(scores: np.ndarray) -> np.ndarray:
+    """What a library's best scores would be with its unlabelled positives gone.
+
+    Positives swell the upper tail, so no score may lie further above the median than its partner lies below
+    it (after Efron's empirical null, 2004).
+    """
+    ranked = np.sort(scores[np.isfinite(scores)])
+    middle = np.median(ranked) if len(ranked) else 0
+    return np.minimum(ranked, 2 * middle - np.minimum(ranked[::-1], middle))
+
+
+def folds(count: int) -> list[np.ndarray]:
+    """The samples to leave out, in turn."""
+    return [np.arange(first, count, FOLDS) for first in range(min(count, FOLDS))]
+
+
+def on_trial(samples: Sequence[Sample], index: int) -> Sample:
+    """The sample to score when it is left out. A lone one cannot be, so it is mirrored, blurred and stretched."""
+    sample = samples[index]
+    if len(samples) > 1:
+        return sample
+    left, top, right, bottom = sample.box
+    height, width = sample.pixels.shape[:2]
+    coarse = fit(sample.pixels[:, ::-1].copy(), max(round(48 / max(sample.box.area, 0.01) ** 0.5), 1))
+    return Sample(resize(coarse, round(1.15 * width), height), Box(1 - right, top, 1 - left, bottom))
+
+
+def score_on(box: Box, finds: Sequence[Find]) -> float:
+    return max((find.score for find in finds if find.box.iou(box) >= 0.5), default=-np.inf)
+
+
+def best_score(finds: Sequence[Find]) -> float:
+    return max((find.score for find in finds), default=-np.inf)
+
+
+def _log_sizes(boxes: np.ndarray) -> np.ndarray:
+    return 0.5 * np.log((boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1]) + 1e-9)
