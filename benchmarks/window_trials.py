@@ -66,8 +66,10 @@ class Stalls(QTimer):
         self.busiest = max(self.busiest, self._last[1] - processor)
 
     def figures(self, when: str) -> Iterator[Figure]:
-        yield f"longest stall of the window's thread{when}", ms(self.longest)
-        yield "its longest run of processor time", ms(self.busiest)
+        yield (
+            f"longest stall of the window's thread{when}",
+            f"{ms(self.longest)} ({ms(self.busiest)} computing)",
+        )
 
 
 class Driver:
@@ -117,17 +119,19 @@ class Driver:
     def frame(self, title: str) -> Iterator[Figure]:
         """A frame is all that the window's thread does between two steps of a quick scroll."""
         self.settle()
-        bar, step, frames = self.grid.verticalScrollBar(), PIXELS_A_FRAME, []
+        bar, step, frames, computing = self.grid.verticalScrollBar(), PIXELS_A_FRAME, [], []
         if not bar.maximum():
             return
         for _ in range(FRAMES):
             step = step if 0 <= bar.value() + step <= bar.maximum() else -step
-            start = time.perf_counter()
+            start, computed = time.perf_counter(), time.thread_time()
             bar.setValue(bar.value() + step)
             QApplication.processEvents()
             frames.append(time.perf_counter() - start)
+            computing.append(time.thread_time() - computed)
             time.sleep(max(FRAME_SECONDS - frames[-1], 0))
-        yield f"a frame while scrolling {title} (95th percentile)", ms(quantiles(frames, n=20)[-1])
+        wall, processor = (ms(quantiles(each, n=20)[-1]) for each in (frames, computing))
+        yield f"a frame while scrolling {title} (95th percentile)", f"{wall} ({processor} computing)"
 
 
 def scanning(driver: Driver, _: float, seconds: str, *albums: str) -> Iterator[Figure]:
@@ -155,7 +159,10 @@ def scanning(driver: Driver, _: float, seconds: str, *albums: str) -> Iterator[F
 def large(driver: Driver, launched: float) -> Iterator[Figure]:
     window, workspace = driver.window, driver.workspace
     driver.until_thumbnails()
-    yield "window open, with photos showing", ms(time.time() - launched)
+    yield (
+        "window open, with photos showing",
+        f"{ms(time.time() - launched)} ({ms(time.process_time())} computing)",
+    )
     yield from driver.frame("the photos")
     before = driver.grid.contents
     search = timed(lambda: window.search("Ann Bob not Cat"), lambda: driver.grid.contents is not before)

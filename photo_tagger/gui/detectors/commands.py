@@ -55,9 +55,7 @@ class DetectorCommands:
                 lambda: self._detectors.retrain(card.id, method), f"Learning {isolated(card.name)} afresh"
             )
 
-        text = (
-            f"It is learnt afresh from its {count(card.samples, 'sample')} and your answers, by this method:"
-        )
+        text = f"It learns afresh from {count(card.samples, 'sample')} and your answers."
         box = MethodBox(card.forced_method)
         dialog = Dialog(self._page, f"Retrain {isolated(card.name)}?", text, "Retrain", box)
         dialog.accepted.connect(retrain)

@@ -55,18 +55,7 @@ class FindsInPhoto(QWidget):
             self.setVisible(bool(finds))
 
     def marks(self, everything: bool) -> list[Mark]:
-        return [
-            Mark(
-                _key(find),
-                find.box,
-                _caption(find),
-                "unsure" if find.status == "suggested" else "plain",
-                "detectors",
-                False,
-            )
-            for find in self._finds
-            if everything or find == self._picked
-        ]
+        return [_mark(find) for find in self._finds if everything or find == self._picked]
 
     def sharing(self, command: Command) -> Command:
         """A command for tags that also acts on a picked find, as two commands cannot have one key."""
@@ -107,6 +96,11 @@ class FindsInPhoto(QWidget):
 
 def _key(find: Find) -> Hashable:
     return find.detector, find.box
+
+
+def _mark(find: Find) -> Mark:
+    tone = "unsure" if find.status == "suggested" else "plain"
+    return Mark(_key(find), find.box, _caption(find), tone, "detectors", movable=False)
 
 
 def _caption(find: Find) -> str:

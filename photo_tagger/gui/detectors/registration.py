@@ -146,7 +146,7 @@ class RegistrationDialog(QDialog):
         layout.setStretchFactor(self._stack, 1)
         self.setLayout(layout)
         self.resize(*_SIZE)
-        (self.editor.grid if self._adding_to else self.name).setFocus()
+        (self if self._adding_to else self.name).setFocus()
 
     def _choose(self) -> None:
         if chosen := choose_pictures(self):

@@ -145,7 +145,8 @@ def _boxed_picture(key: tuple[bytes, Box | None]) -> QImage:
     square = square_around(image, box or WHOLE, room=1.6)
     if box:
         unit, inside, outside = square.width() / _TILE, QPainterPath(), QPainterPath()
-        inside.addRoundedRect(rect_in(image, box), 4 * unit, 4 * unit)
+        room = square.toRectF().adjusted(4 * unit, 4 * unit, -4 * unit, -4 * unit)
+        inside.addRoundedRect(rect_in(image, box) & room, 6 * unit, 6 * unit)
         outside.addRect(image.rect())
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

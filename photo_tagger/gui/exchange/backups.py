@@ -29,7 +29,7 @@ def offer_to_restore(workspace: Workspace, window: QWidget) -> None:
         choices.addItem("A backup file…", "")
         for path, made in rolling.items():
             choices.addItem(f"Automatic backup of {day(made)}, {made:%H:%M}", str(path))
-        text = "Its names, tags, samples and detectors join those in this library. You can undo it."
+        text = "Its names, tags and detectors join those here. You can undo it."
         dialog = Dialog(window, "Restore from a backup", text, "Restore", choices, width=440)
         dialog.accepted.connect(lambda: _restore(workspace, choices.currentData() or _choose_file(window)))
         dialog.open()
