@@ -13,36 +13,44 @@ from photo_tagger.vision.figures.edgelets import WEIGHTS
 from photo_tagger.vision.figures.part_detectors import PartDetectors, hypothesise
 from photo_tagger.vision.figures.window import PARTS, PROPOSERS
 from training.edgelets.boosting import EMPTY, add_stage, running_scores, with_floors
-from training.edgelets.samples import Pictures, empty_levels, false_alarms, people_windows, read_pictures
+from training.edgelets.samples import (
+    Pictures,
+    empty_scenes,
+    false_alarms,
+    large_pets,
+    people_windows,
+    read_pictures,
+)
 from training.edgelets.shapes import draw_edgelets
 
-STAGES = (32, 100), (64, 150), (128, 300), (256, 600), (384, 900)  # edgelets, and scenes searched beforehand
+STAGES = (24, 80), (48, 120), (96, 250), (192, 500), (320, 700)  # edgelets, and scenes searched beforehand
 ALARMS = 2500  # of each proposer, for each stage
 POOL = 6000  # edgelets, drawn afresh for each part and stage
-COPIES = 4  # of each person, varied afresh for each stage
+COPIES = 6  # of each person, varied afresh for each stage
 HELD_OUT_SCENES = 200
 
 
 def train_cascades(
     pictures: Pictures, unseen_people: np.ndarray, random: np.random.Generator
 ) -> dict[str, Cascade]:
-    """Every part learns from the proposers' false alarms, since those are the windows that it will be asked about."""
+    """Every part learns from the proposers' false alarms, which are what it will be asked about."""
     cascades, alarms = dict.fromkeys(PARTS, EMPTY), []
     for rounds, scenes in STAGES:
         proposers = {part: cascades[part] for part in PROPOSERS}
-        alarms.append(false_alarms(proposers, empty_levels(pictures, scenes, random), ALARMS, random))
+        alarms.append(false_alarms(proposers, empty_scenes(pictures, scenes, random), ALARMS, random))
+        alarms.append(false_alarms(proposers, large_pets(pictures, 3 * scenes, random), ALARMS // 2, random))
         samples = np.concatenate([people_windows(pictures.people, COPIES, random), *alarms], axis=-1)
         is_person = np.arange(samples.shape[-1]) < COPIES * len(pictures.people)
         for part in PARTS:
             pool, share = draw_edgelets(part, POOL, random), 1 if part in PROPOSERS else 2
             grown = add_stage(cascades[part], pool, samples, is_person, rounds // share, random)
             cascades[part] = with_floors(grown, unseen_people)
-        print(f"{rounds} edgelets added, against {alarms[-1].shape[-1]} new false alarms", flush=True)
+        print(f"{rounds} edgelets added, against {np.count_nonzero(~is_person)} false alarms", flush=True)
     return cascades
 
 
 def fit_views(people: np.ndarray, alarms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each view's weights and bias over the scores of the parts that it shows, given one person to a scene."""
+    """Each view's weights and bias over the parts that it shows, given one person to a scene."""
     scores = np.concatenate([people, alarms])
     is_person = np.arange(len(scores)) < len(people)
     weights, biases = np.zeros((len(VIEWS), len(PARTS))), np.zeros(len(VIEWS))
@@ -61,7 +69,7 @@ def main(data: Path) -> None:
     cascades = train_cascades(pictures, unseen_people, random)
 
     people = np.stack([running_scores(cascade, unseen_people)[-1] for cascade in cascades.values()], axis=1)
-    alarms = hypothesise(cascades, empty_levels(held_out, HELD_OUT_SCENES, random)).scores
+    alarms = hypothesise(cascades, empty_scenes(held_out, HELD_OUT_SCENES, random)).scores
     detectors = PartDetectors(cascades, *fit_views(people, alarms))
     detectors.save(resource(WEIGHTS))
 

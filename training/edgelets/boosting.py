@@ -3,8 +3,9 @@
 Samples are windows of edge maps with the sample as the last axis, (orientation, row, column, sample), so that
 an edgelet's affinity with all of them is a sum of a few rows.
 
-Departures from Wu and Nevatia: a stage's first weak learner is a multiple of the previous stage's score rather
-than a lookup on it; each round tries a sample of the pool on the heaviest examples; votes are smoothed and shrunk.
+Departures from Wu and Nevatia: a stage's first weak learner is a multiple of the previous stage's score
+rather than a lookup on it; each round tries a sample of the pool on a weighted sample of the examples; and
+votes are smoothed.
 """
 
 import numpy as np
@@ -12,8 +13,7 @@ from numba import njit
 
 from photo_tagger.vision.figures.cascade import BINS, Cascade, affinity_bin
 
-CARRIED = 0.6  # of the previous stage's score
-SHRINKAGE = 0.3
+CARRIED = 0.7  # of the previous stage's score
 TRIED = 600  # edgelets a round
 EXAMPLES = 4000  # a round
 EPSILON = 1e-3
@@ -62,7 +62,7 @@ def add_stage(
         tried = random.choice(len(pool), min(TRIED, len(pool)), replace=False)
         best = tried[_overlaps(bins, tried, examples, side[examples] * np.uint8(BINS), counts).argmin()]
         clutter, people = np.bincount(side * BINS + bins[best], weights, 2 * BINS).reshape(2, BINS)
-        vote = SHRINKAGE / 2 * np.log((_smoothed(people) + EPSILON) / (_smoothed(clutter) + EPSILON))
+        vote = 0.5 * np.log((_smoothed(people) + EPSILON) / (_smoothed(clutter) + EPSILON))
         scores = scores + vote[bins[best]]
         chosen.append(pool[best])
         votes.append(vote)

@@ -57,11 +57,8 @@ def draw_edgelets(part: str, count: int, random: np.random.Generator) -> list[np
         family = _families()[random.integers(2)]
         shape = family[random.integers(len(family))]
         _, height, width = shape.max(axis=0)
-        edgelet = shape + (
-            0,
-            random.integers(top, bottom - height),
-            random.integers(MARGIN, COLUMNS - MARGIN - width),
-        )
+        row, column = random.integers(top, bottom - height), random.integers(MARGIN, COLUMNS - MARGIN - width)
+        edgelet = np.add(shape, (0, row, column))
         if random.random() < PAIRED:
             about_figure = random.random() < 0.6
             edgelet = paired(

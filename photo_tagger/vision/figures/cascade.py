@@ -1,7 +1,7 @@
 """A boosted cascade of edgelets, after Wu and Nevatia (2005).
 
-An edgelet is a short chain of cells, each with an orientation. Its affinity is the mean of the edge maps along
-it, and its vote is looked up from that. A window's score is the sum of the votes.
+An edgelet is a short chain of cells, each with an orientation. Its affinity is the mean of the edge maps
+along it, and its vote is looked up from that. A window's score is the sum of the votes.
 
 Departure: a window may be rejected after any edgelet, not only at the end of a stage (a soft cascade).
 """
@@ -21,7 +21,7 @@ class Cascade(NamedTuple):
     floors: np.ndarray  # (n,) float32: a window whose running score falls below this is rejected
 
     def scan(self, maps: np.ndarray, corners: np.ndarray) -> np.ndarray:
-        """The scores of the windows whose top left corners are at these flat indices; -inf where rejected."""
+        """Score the windows with top left corners at these ascending flat indices: -inf where rejected."""
         offsets = np.ravel_multi_index(tuple(self.points.T), maps.shape).astype(np.uint32)
         return _scan(maps.ravel(), corners.astype(np.uint32), offsets, self.lengths, self.votes, self.floors)
 
@@ -65,7 +65,7 @@ def _scan(
                 score = running[window] + vote[np.uint64(affinity_bin(totals[window], length))]
                 alive[kept], running[kept] = alive[window], score
                 kept += np.uint64(score >= floor)
-            count = np.int64(kept)
+            count = int(np.int64(kept))
             if not count:
                 break
         scores[first + np.searchsorted(corners[first : first + batch], alive[:count])] = running[:count]

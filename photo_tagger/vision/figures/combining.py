@@ -4,11 +4,12 @@ A hypothesis is judged in three views: whole, cut at the knee and cut at the wai
 lower body pays for it, unless the picture's edge or a nearer figure explains why it does not show.
 
 Departures: the parts' scores are weighed by logistic regression rather than matched as separate responses;
-occluders are boxes, not ellipses; the search is greedy; large figures are favoured, there being fewer places for
-them; and faces support or contradict figures.
+occluders are boxes, not ellipses; the search is greedy; large figures are favoured, there being fewer places
+for them; and faces support or contradict figures.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -22,25 +23,17 @@ SEATED = 0.75  # how much of a standing figure's box to give someone whose legs 
 
 # In log odds.
 LEAST_ODDS = -3.0
-UNEXPLAINED = 3.0  # the cost of legs that should show and do not
+UNEXPLAINED = 2.0  # the cost of legs that should show and do not
 SIZE_PRIOR = 2.0  # for each e-fold in height
 OWN_FACE = 4.0
 OTHERS_FACE = 4.0
 
 FACES_TALL = 4.5, 13  # a whole figure, from a toddler to a tall adult
-MERGED_OVERLAP, MERGED_IOU = 0.72, 0.4
+HEAD, TRUNK = Box(0.27, -0.03, 0.73, 0.19), Box(0.2, 0, 0.8, 0.7)  # as parts of a figure
 AVERAGED_IOU = 0.6
 
 Merge = Callable[[np.ndarray, np.ndarray], list[int]]  # from boxes and odds to the indices of those kept
-
-
-def merge(boxes: np.ndarray, odds: np.ndarray) -> list[int]:
-    """Dohnal and Matecny's rule on the overlap with the smaller box, and a limit on IoU for boxes side by side."""
-
-    def excess(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        return np.maximum(overlap(first, second) / MERGED_OVERLAP, iou(first, second) / MERGED_IOU)
-
-    return suppress(boxes, odds, 1, excess)
+merge: Merge = partial(suppress, limit=0.72, measure=overlap)  # the rule of Dohnal and Matecny (2014)
 
 
 def combine(
@@ -54,50 +47,44 @@ def combine(
     possible = view_odds.max(axis=1) >= LEAST_ODDS
     boxes, view_odds = boxes[possible], view_odds[possible]
 
-    kept: list[int] = []
-    for _ in ("with nobody in the way", "behind those found"):
-        legs_show = _legs_in_view(boxes, boxes[kept])
+    nearer = np.empty((0, 4))
+    for _ in range(2):  # the second time, knowing who stands in front
+        legs_show = _legs_in_view(boxes, nearer)
         judged = view_odds - UNEXPLAINED * legs_show
-        odds, seated = (
-            judged.max(axis=1),
-            np.take_along_axis(legs_show, judged.argmax(axis=1)[:, None], 1)[:, 0] > 0.5,
-        )
-        shown = np.where(seated[:, None], _band(boxes, 0, SEATED), boxes).clip(0, 1)
+        best_view = np.arange(len(boxes)), judged.argmax(axis=1)
+        odds, seated = judged[best_view], legs_show[best_view] > 0.5
+        shown = np.where(seated[:, None], _parts(boxes, Box(0, 0, 1, SEATED)), boxes).clip(0, 1)
         kept = [index for index in rule(shown, odds) if odds[index] >= LEAST_ODDS]
+        nearer = boxes[kept]
     return [(_averaged(shown[index], shown, odds), float(odds[index])) for index in kept]
 
 
-def _band(boxes: np.ndarray, start: float, end: float) -> np.ndarray:
-    """The boxes between these fractions of their height."""
-    left, top, right, bottom = boxes.T
-    return np.stack([left, top + start * (bottom - top), right, top + end * (bottom - top)], axis=1)
+def _parts(boxes: np.ndarray, part: Box) -> np.ndarray:
+    """`Box.part` of each."""
+    return np.tile(boxes[:, :2], 2) + np.tile(boxes[:, 2:] - boxes[:, :2], 2) * part
 
 
 def _legs_in_view(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
     """(n, view): the share of what a view leaves out that is inside the picture and behind nobody."""
-    in_front = (others[:, 3] > boxes[:, 3:]) & (overlap(_band(boxes, 0, 0.3), others) < 0.3)
+    in_front = (others[:, 3] > boxes[:, 3:]) & (overlap(_parts(boxes, HEAD), others) < 0.3)
     shares = np.zeros((len(boxes), len(VIEWS)))
     for view, reach in enumerate(VIEWS[1:], 1):
-        left_out = _band(boxes, reach, 1)
+        left_out = _parts(boxes, Box(0, reach, 1, 1))
         covered = (overlap(left_out, others) * in_front).sum(axis=1)
         shares[:, view] = (overlap(left_out, WHOLE)[:, 0] - covered).clip(0)
     return shares
 
 
 def _face_evidence(boxes: np.ndarray, faces: Sequence[Box], aspect: float) -> np.ndarray:
-    """For a figure with a face where its head is; against one without that lies on someone else's face or body."""
-    bodies = [body_from_face(face, aspect) for face in faces]
-    evidence = np.zeros(len(boxes))
-    for index, figure in enumerate(map(Box._make, boxes.tolist() if faces else [])):
-        head, trunk = figure.part(0.2, -0.03, 0.8, 0.19), figure.part(0.1, 0, 0.9, 0.7)
-        heads = (face for face in faces if face.share_in(head) > 0.6)
-        if any(FACES_TALL[0] < figure.height / face.height < FACES_TALL[1] for face in heads):
-            evidence[index] = OWN_FACE
-        elif any(face.share_in(trunk) > 0.5 for face in faces) or any(
-            figure.clipped().share_in(body) > 0.5 for body in bodies
-        ):
-            evidence[index] = -OTHERS_FACE
-    return evidence
+    """For a figure with a face on its head; against any other that lies on someone's face or body."""
+    faces_tall = (boxes[:, 3:] - boxes[:, 1:2]) / np.array([face.height for face in faces])
+    large_enough, small_enough = faces_tall > FACES_TALL[0], faces_tall < FACES_TALL[1]
+    own = (overlap(_parts(boxes, HEAD), faces) > 0.6) & large_enough & small_enough
+    on_face = overlap(_parts(boxes, TRUNK), faces) > 0.5
+    on_body = (
+        overlap(boxes.clip(0, 1), [body_from_face(face, aspect) for face in faces]) > 0.5
+    ) & small_enough
+    return np.select([own.any(axis=1), (on_face | on_body).any(axis=1)], [OWN_FACE, -OTHERS_FACE])
 
 
 def _averaged(box: np.ndarray, boxes: np.ndarray, odds: np.ndarray) -> Box:

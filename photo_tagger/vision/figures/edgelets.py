@@ -10,7 +10,7 @@ import numpy as np
 
 from photo_tagger.appearance import PERSON
 from photo_tagger.assets import resource
-from photo_tagger.vision.figures.combining import Merge, combine, merge
+from photo_tagger.vision.figures.combining import LEAST_ODDS, combine
 from photo_tagger.vision.figures.part_detectors import PartDetectors, hypothesise
 from photo_tagger.vision.figures.window import levels
 from photo_tagger.vision.jobs import Face, Figure
@@ -21,15 +21,17 @@ MOST_ENLARGED = 1.5
 
 
 class EdgeletFigures:
-    def __init__(self, rule: Merge = merge) -> None:
+    def __init__(self) -> None:
         self._detectors = PartDetectors.load(resource(WEIGHTS))
-        self._rule = rule
 
     def find(self, pixels: np.ndarray, faces: Sequence[Face]) -> list[Figure]:
         """Upright people, whole or seen down to the waist at least."""
-        height, width = pixels.shape[:2]
-        scale = min(math.sqrt(SEARCHED_AREA / (width * height)), MOST_ENLARGED)
+        aspect = pixels.shape[1] / pixels.shape[0]
+        people = combine(*self.candidates(pixels), [face.box for face in faces], aspect)
+        return [Figure(box, 1 / (1 + math.exp(LEAST_ODDS - odds)), PERSON) for box, odds in people]
+
+    def candidates(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where whole figures may be, (n, 4), and the log odds of each in each view, (n, view)."""
+        scale = min(math.sqrt(SEARCHED_AREA / (pixels.shape[0] * pixels.shape[1])), MOST_ENLARGED)
         boxes, scores = hypothesise(self._detectors.cascades, levels(pixels, scale))
-        hints = [face.box for face in faces]
-        people = combine(boxes, self._detectors.log_odds(scores), hints, width / height, self._rule)
-        return [Figure(box, 1 / (1 + math.exp(-odds)), PERSON) for box, odds in people]
+        return boxes, self._detectors.log_odds(scores)

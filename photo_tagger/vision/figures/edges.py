@@ -1,8 +1,8 @@
 """Edge maps for edgelets, after Wu and Nevatia (2005): Sobel edges in six orientations, over a pyramid.
 
-Departures: a pixel's edge is that of its strongest colour channel; edges are
-pooled in cells of 2×2 pixels and slightly blurred; they are divided by the local contrast; and neighbouring
-orientations count for less than the paper's |cos|.
+Departures: a pixel's edge is that of its strongest colour channel; edges are pooled in cells of 2×2 pixels
+and slightly blurred; they are divided by the local contrast, and the square root is taken, so that faint
+outlines count; and neighbouring orientations are less alike than the paper's |cos|.
 """
 
 import math
@@ -20,8 +20,8 @@ LIKENESS = (1, 0.3, 0, 0, 0, 0.3)  # of two orientations, by their difference in
 SPREAD = np.array([np.roll(LIKENESS, turn) for turn in range(ORIENTATIONS)], np.float32)
 TAN_15, TAN_75 = math.tan(math.radians(15)), math.tan(math.radians(75))
 CONTRAST_CELLS = 5  # the side of the square over which contrast is measured
-LEAST_CONTRAST = 60  # keeps noise in flat areas from becoming edges
-GAIN = 200
+LEAST_CONTRAST = 40  # keeps noise in flat areas from becoming edges
+GAIN = 230
 LEVEL_STEP = 2 ** (1 / 6)
 
 
@@ -29,9 +29,9 @@ def edge_maps(pixels: np.ndarray) -> np.ndarray:
     """How well each cell matches an edge of each orientation: uint8, (orientation, row, column)."""
     cells = _pool_edges(cv2.Sobel(pixels, cv2.CV_16S, 1, 0), cv2.Sobel(pixels, cv2.CV_16S, 0, 1))
     contrast = cv2.blur(cells.sum(axis=0), (CONTRAST_CELLS, CONTRAST_CELLS))
-    gain = GAIN / (contrast + LEAST_CONTRAST)
-    matches = np.tensordot(SPREAD, cells, 1)
-    return np.stack([cv2.convertScaleAbs(cv2.GaussianBlur(match * gain, (3, 3), 0.6)) for match in matches])
+    cells /= contrast + LEAST_CONTRAST
+    matches = (cv2.GaussianBlur(match, (3, 3), 0.65) for match in np.tensordot(SPREAD, cells, 1))
+    return np.stack([cv2.convertScaleAbs(cv2.sqrt(match), alpha=GAIN) for match in matches])
 
 
 def pyramid(pixels: np.ndarray, scale: float, least_side: int) -> Iterator[np.ndarray]:

@@ -9,9 +9,11 @@ import cv2
 import numpy as np
 
 from photo_tagger.vision.figures.cascade import Cascade
-from photo_tagger.vision.figures.window import PARTS, PROPOSERS, Level
+from photo_tagger.vision.figures.window import HEIGHT, PARTS, PROPOSERS, Level
 
-MOST_PER_LEVEL = 40  # proposals of each cascade, which bounds the time that a crowd or a pattern takes
+MOST_PER_LEVEL = 20  # proposals of each cascade, which bounds the time that a crowd or a pattern takes
+LEAST_BY_HALF = 0.45  # of the picture's height: smaller figures are not proposed by their upper half alone
+NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 class Hypotheses(NamedTuple):
@@ -48,16 +50,27 @@ def hypothesise(cascades: dict[str, Cascade], levels: Iterable[Level]) -> Hypoth
     """The windows at which a proposer peaks, each scored by every part."""
     boxes, scores = [np.empty((0, 4))], [np.empty((0, len(PARTS)))]
     for level in levels:
-        corners = np.unique(np.concatenate([_peaks(cascades[part], level, part) for part in PROPOSERS]))
+        corners = np.unique(
+            np.concatenate([_peaks(cascades[part], level, part) for part in _proposers(level)])
+        )
         if len(corners):
             boxes.append(level.boxes(corners))
             scores.append(np.stack([cascades[part].score(level.maps, corners) for part in PARTS], axis=1))
     return Hypotheses(np.concatenate(boxes), np.concatenate(scores))
 
 
+def _proposers(level: Level) -> tuple[str, ...]:
+    return PROPOSERS if HEIGHT / level.rows >= LEAST_BY_HALF else ("body",)
+
+
 def _peaks(cascade: Cascade, level: Level, part: str) -> np.ndarray:
-    corners = level.corners(part)
+    """Search every other row and column, and then around the windows that survive."""
     scores = np.full(level.maps.shape[1:], -np.inf, np.float32)
-    scores.ravel()[corners] = cascade.scan(level.maps, corners)
-    peaks = np.flatnonzero(np.isfinite(scores) & (scores >= cv2.dilate(scores, np.ones((3, 3)))))
+    grid = level.corners(part)
+    sparse = grid[::2, ::2].ravel()
+    scores.ravel()[sparse] = cascade.scan(level.maps, sparse)
+    missed = np.isfinite(cv2.dilate(scores, NEIGHBOURS)) & np.isinf(scores)
+    around = grid[missed[: grid.shape[0], : grid.shape[1]]]
+    scores.ravel()[around] = cascade.scan(level.maps, around)
+    peaks = np.flatnonzero(np.isfinite(scores) & (scores >= cv2.dilate(scores, NEIGHBOURS)))
     return peaks[np.argsort(-scores.ravel()[peaks])[:MOST_PER_LEVEL]]

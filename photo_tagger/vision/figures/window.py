@@ -35,10 +35,10 @@ class Level(NamedTuple):
     columns: int
 
     def corners(self, part: str) -> np.ndarray:
-        """Every window that has this part inside the picture."""
+        """The grid of windows that have this part inside the picture."""
         reach = CROWN + HEIGHT * PARTS[part][1] * LEAST_SHOWN
         rows = np.arange(int(ABOVE + self.rows - reach) + 1)
-        return (rows[:, None] * self.maps.shape[2] + np.arange(self.maps.shape[2] - COLUMNS + 1)).ravel()
+        return rows[:, None] * self.maps.shape[2] + np.arange(self.maps.shape[2] - COLUMNS + 1)
 
     def boxes(self, corners: np.ndarray) -> np.ndarray:
         """The whole figures in these windows, (n, 4) in fractions of the picture, not clipped to it."""
