@@ -1,7 +1,8 @@
 """What a worker does with one photo: decode it once, analyse it, and cut its previews."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ from photo_tagger.photos import previews
 from photo_tagger.photos.orientation import compose, inverse, turn_pixels, turn_size
 from photo_tagger.photos.reading import Photo, UnreadablePhoto, read_bytes, read_photo
 from photo_tagger.vision.analyser import Analyser
-from photo_tagger.vision.engine import DECODE_SIZE, Engine
+from photo_tagger.vision.engine import DECODE_SIZE, SCAN_SIZE, Engine
 
 catalog_at = cache(Catalog)  # a worker only reads it
 
@@ -30,25 +31,32 @@ def read(task: Read) -> Reading | Failure:
     """Read a new or changed file. A photo that is known already, under any path, is not analysed again."""
     setup = task.setup
     try:
-        photo = read_photo(task.file.path, DECODE_SIZE if setup.engine else previews.THUMBNAIL_SIZE)
+        photo = read_photo(task.file.path, SCAN_SIZE if setup.engine else previews.THUMBNAIL_SIZE)
     except UnreadablePhoto as error:
         return Failure(str(error), lasting=not getattr(error.__cause__, "errno", None))
     with catalog_at(setup.catalog).reading() as db:
         known = photos.with_fingerprint(db, photo.fingerprint)
     if known:
         photo = turned(photo, known["orientation"])
+
+    def sharper() -> np.ndarray:
+        if photo.pixels.shape[1] >= photo.width:
+            return photo.pixels
+        return turned(read_photo(task.file.path, DECODE_SIZE), photo.orientation).pixels
+
     return Reading(
         Identity(photo.fingerprint, photo.width, photo.height, photo.orientation, photo.taken),
         previews.thumbnail(photo.pixels),
-        analyse(setup, photo.pixels) if setup.engine and not (known and known["engine"]) else None,
+        analyse(setup, photo.pixels, sharper) if setup.engine and not (known and known["engine"]) else None,
         read_tags(Path(task.file.path), photo) if setup.engine else [],
         sidecar_faults(Path(task.file.path)),
     )
 
 
 def reanalyse(task: Reanalyse) -> tuple[bytes, Analysis]:
-    pixels = pixels_of(catalog_at(task.setup.catalog), task.photo_id, DECODE_SIZE)
-    return previews.thumbnail(pixels), analyse(task.setup, pixels)
+    decode = partial(pixels_of, catalog_at(task.setup.catalog), task.photo_id)
+    pixels = decode(SCAN_SIZE)
+    return previews.thumbnail(pixels), analyse(task.setup, pixels, partial(decode, DECODE_SIZE))
 
 
 def describe(task: Describe) -> dict[int, Portrayed]:
@@ -89,9 +97,9 @@ def _analyser(engine: Engine, models: Path) -> Analyser:
     return Analyser(engine, ModelStore(models))
 
 
-def analyse(setup: Setup, pixels: np.ndarray) -> Analysis:
+def analyse(setup: Setup, pixels: np.ndarray, sharper: Callable[[], np.ndarray] | None = None) -> Analysis:
     assert setup.engine
-    found = _analyser(setup.engine, setup.models).analyse(pixels)
+    found = _analyser(setup.engine, setup.models).analyse(pixels, sharper)
     return Analysis(setup.engine.signature, [_portray(pixels, appearance) for appearance in found])
 
 

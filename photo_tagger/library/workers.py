@@ -26,6 +26,8 @@ THREAD_LIMITS = (
     "VECLIB_MAXIMUM_THREADS",
     "OPENCV_FOR_THREADS_NUM",
 )
+# Otherwise glibc hands each photo's memory back to the system, and faults it in again for the next.
+KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(128 << 20), "MALLOC_MMAP_THRESHOLD_": str(32 << 20)}
 
 
 class Failure(NamedTuple):
@@ -84,6 +86,7 @@ class Workers:
 
     def _start(self, function: Callable[[Task], Result], task: Task, seconds: float | None) -> Future[Result]:
         if self._pool is None:
+            os.environ.update(KEEP_MEMORY)  # read as a process starts
             context: Any = multiprocessing.get_context("spawn")
             self._pool = ProcessPool(self.count, initializer=_become_worker, context=context)
         return self._pool.schedule(function, [task], timeout=seconds)

@@ -48,7 +48,7 @@ class Graph:
         return self.op("If", condition, then_branch=self._branch(lambda: step(value)), else_branch=skip)
 
     def model(self, outputs: Mapping[str, tuple[str, Shape | None]]) -> onnx.ModelProto:
-        """The finished model. Each output is a float value with its shape, under the name that callers use."""
+        """The finished model. Each output is a float value and its shape, by the name that callers use."""
         renamings = [helper.make_node("Identity", [value], [name]) for name, (value, _) in outputs.items()]
         results = [_value(name, np.float32, shape) for name, (_, shape) in outputs.items()]
         graph = helper.make_graph(self._nodes + renamings, "network", self._inputs, results, self._constants)

@@ -60,4 +60,10 @@ def _session(source: Path | bytes, providers: dict[str, dict[str, str]]) -> Infe
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # it plans and keeps memory for each size of picture
     options.log_severity_level = 3  # errors only
-    return InferenceSession(source, options, providers=[*providers.items(), CPU], enable_fallback=False)
+    return InferenceSession(
+        source,
+        options,
+        providers=[*providers.items(), CPU],
+        enable_fallback=False,
+        disabled_optimizers=["SkipLayerNormFusion"],  # slower than the two operators that it replaces
+    )

@@ -8,6 +8,7 @@ import numpy as np
 from photo_tagger.appearance import PERSON, Appearance, Descriptor
 from photo_tagger.geometry import Box
 from photo_tagger.models.store import ModelStore
+from photo_tagger.vision.boxes import overlap
 from photo_tagger.vision.engine import Engine
 from photo_tagger.vision.figures.estimate import body_from_face
 from photo_tagger.vision.implementations import Implementations
@@ -16,6 +17,7 @@ from photo_tagger.vision.pairing import pair
 from photo_tagger.vision.pixels import cut
 
 CLEAR_FACE, HUMAN_FACE = 0.87, 0.92  # scores that few posters and pets reach, and that no pet does
+CLEAR_FIGURE = 0.9
 SMALL_FACE = 0.1  # of the photo's height
 ENOUGH_PIXELS = 48  # across a face, to tell who it is
 RIDER = 0.15  # a face less tall than this share of an animal is not its own
@@ -34,9 +36,9 @@ class Analyser:
         """
         faces = self._jobs.face_finder.find(pixels)
         figures = [figure for finder in self._jobs.figure_finders for figure in finder.find(pixels, faces)]
-        people = [figure.box for figure in figures if figure.kind == PERSON]
         animals = [figure for figure in figures if figure.kind != PERSON]
-        faces = [face for face in faces if not _is_an_animals(face, animals, people)]
+        people = [each.box for each in figures if each.kind == PERSON and not _is_an_animal(each, animals)]
+        faces = [face for face in faces if not _is_an_animals_face(face, animals, people)]
         if sharper and _needs_more_pixels(faces, pixels):
             pixels = sharper()
 
@@ -114,7 +116,13 @@ def _is_faint(face: Face) -> bool:
     return face.score < CLEAR_FACE and face.box.height < SMALL_FACE
 
 
-def _is_an_animals(face: Face, animals: Sequence[Figure], people: Sequence[Box]) -> bool:
+def _is_an_animal(person: Figure, animals: Sequence[Figure]) -> bool:
+    """A doubtful person with an animal where the head should be is that animal, sitting up."""
+    head = person.box.part(0, 0, 1, 1 / 3)
+    return person.score < CLEAR_FIGURE and bool((overlap([head], [each.box for each in animals]) > 0.5).any())
+
+
+def _is_an_animals_face(face: Face, animals: Sequence[Figure], people: Sequence[Box]) -> bool:
     """Face finders fire on dogs and cats too, if less surely than on the person who holds one."""
     fits = any(
         face.box.share_in(each.box) > 0.7 and face.box.height > RIDER * each.box.height for each in animals

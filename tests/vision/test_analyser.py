@@ -81,6 +81,11 @@ def test_a_face_on_a_dog_makes_no_person_but_whoever_hugs_it_keeps_theirs():
     assert [(each.kind, each.face) for each in hugging] == [(PERSON, FACE), ("dog", None)]
 
 
+def test_a_doubtful_person_headed_by_a_dog_is_the_dog():
+    figures = [Figure(BODY, 0.7, PERSON), Figure(Box(0.35, 0.05, 0.65, 0.5), 1, "dog")]
+    assert [each.kind for each in seeing([face(score=0.89)], figures).analyse(PIXELS)] == ["dog"]
+
+
 def test_sharper_pixels_are_asked_for_small_faces_but_not_for_a_background():
     def width_described(faces):
         return seeing(faces).analyse(PIXELS, lambda: np.zeros((1500, 2000, 3)))[0].face_descriptor.vector
