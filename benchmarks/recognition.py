@@ -29,6 +29,8 @@ from photo_tagger.photos.reading import read_photo
 from photo_tagger.vision.analyser import Analyser
 from photo_tagger.vision.boxes import iou
 from photo_tagger.vision.engine import DECODE_SIZE, Engine
+from photo_tagger.vision.faces.resnet import FaceResnet
+from photo_tagger.vision.faces.yunet import YuNet
 from photo_tagger.vision.looks import mpeg7
 from photo_tagger.vision.looks.clothes import Clothes
 from photo_tagger.vision.looks.patch import cut_clothes
@@ -38,7 +40,6 @@ ENGINES = {
     "built-in faces, DETR and DINOv2": ("detr", "dinov2"),
     "built in": (),
 }
-FACES_ONLY = ("yunet", "dlib-face", "dlib-landmarks")
 MPEG7 = {
     "Color Structure": mpeg7.color_structure,
     "Scalable Color": mpeg7.scalable_color,
@@ -46,6 +47,9 @@ MPEG7 = {
 }
 STRANGER = "stranger"
 SCENES = ("street", "outings")
+
+
+Analyse = Callable[[np.ndarray], list[Appearance]]
 
 
 class Photo(NamedTuple):
@@ -56,11 +60,27 @@ class Photo(NamedTuple):
 
 
 @cache
-def analysed(folder: Path, models: tuple[str, ...], part: str = "album") -> list[Photo]:
-    analyser, album = Analyser(Engine.using(models), ModelStore()), []
+def analyser(models: tuple[str, ...]) -> Analyse:
+    return Analyser(Engine.using(models), ModelStore()).analyse
+
+
+def face_analyser() -> Analyse:
+    finder, describer = YuNet(ModelStore()), FaceResnet(ModelStore())
+
+    def analyse(pixels: np.ndarray) -> list[Appearance]:
+        faces = finder.find(pixels)
+        described = zip(faces, describer.describe(pixels, faces), strict=True)
+        return [Appearance(PERSON, face.box, None, descriptor) for face, descriptor in described]
+
+    return analyse
+
+
+@cache
+def analysed(folder: Path, analyse: Analyse, part: str = "album") -> list[Photo]:
+    album = []
     for path, things in labelled(folder, part).items():
         photo = read_photo(path, DECODE_SIZE)
-        found = [one for one in analyser.analyse(photo.pixels) if one.kind == PERSON]
+        found = [one for one in analyse(photo.pixels) if one.kind == PERSON]
         wanted = [thing for thing in things if "box" in thing and not thing.get("ignore")]
         boxes, least = (
             ([a.body for a in found], 0.5) if folder.name in SCENES else ([a.face for a in found], 0.2)
@@ -147,7 +167,7 @@ def _described_by(descriptor: Callable, photo: Photo, one: Appearance) -> np.nda
 
 
 def cues(data: Path) -> Iterator[list[str]]:
-    albums = [analysed(data / name, ENGINES["downloaded"]) for name in SCENES]
+    albums = [analysed(data / name, analyser(ENGINES["downloaded"])) for name in SCENES]
     built_in = [_with_built_in_clothes(album) for album in albums]
     yield ["clothes (average precision)", *SCENES]
     columns = list(map(rankings, albums, built_in))
@@ -173,15 +193,13 @@ def engines(data: Path) -> Iterator[list[str]]:
     sets = (*SCENES, "portraits")
     yield ["engine (recall / precision)", *sets]
     for title, models in ENGINES.items():
-        yield [title, *(_cell(analysed(data / name, models)) for name in sets)]
+        yield [title, *(_cell(analysed(data / name, analyser(models))) for name in sets)]
 
 
 def strangers(data: Path) -> Iterator[list[str]]:
     """The added people count against precision wherever they join a labelled person's group."""
-    album, crowd = (
-        analysed(data / "portraits", FACES_ONLY),
-        analysed(data / "train/faces", FACES_ONLY, "photos"),
-    )
+    analyse = face_analyser()
+    album, crowd = analysed(data / "portraits", analyse), analysed(data / "train/faces", analyse, "photos")
     crowd = [
         Photo(
             path, datetime(1980, 1, 1) + timedelta(days=n), found, [(STRANGER, i) for i in range(len(found))]

@@ -69,7 +69,7 @@ def recipes(store: ModelStore) -> dict[str, Recipe]:
             "face", partial(faces, patches.ComponentDescriptor(), held_out_only=True), 0.5, 1
         ),
         bands.MAKER: Recipe("clothes", partial(outfits, bands.Bands(store)), 0.5, 2.5),
-        clothes.MAKER: Recipe("clothes", partial(outfits, clothes.Clothes()), 0.5, 0),
+        clothes.MAKER: Recipe("clothes", partial(outfits, clothes.Clothes()), 0.5, 2),
         coat.MAKER: Recipe("coat", partial(pets, coat.Coat(store)), 0.5, 0.7),
         coat.COLOURS_MAKER: Recipe("coat", partial(pets, coat.CoatColours()), 0.5, 1.5),
     }

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from photo_tagger.catalog.database import AMONG, Connection, column, listed, value
 
 SIGHTED = "sightings s JOIN sighted m ON m.sighting_id = s.id"
+FIRM = "tie < 3"  # a loosely tied appearance is not in its sighting's group
 SIGHTINGS = "SELECT id, group_id, maker, weight, look FROM sightings"
 
 
@@ -129,11 +130,11 @@ def publish(db: Connection, sighting_ids: Iterable[int]) -> None:
     """Give these sightings' appearances their group, or none if alone, and leave them to be named."""
     ids = listed(sighting_ids)
     sql = f"""SELECT id, iif((
-            SELECT 1 FROM {SIGHTED} WHERE s.group_id = own.group_id LIMIT 1 OFFSET 1
+            SELECT 1 FROM {SIGHTED} WHERE s.group_id = own.group_id AND {FIRM} LIMIT 1 OFFSET 1
         ), group_id, NULL) FROM sightings own WHERE id {AMONG}"""
     db.executemany(
-        """UPDATE appearances SET group_id = ?2
-        WHERE id IN (SELECT appearance_id FROM sighted WHERE sighting_id = ?1) AND group_id IS NOT ?2""",
+        f"""UPDATE appearances SET group_id = iif({FIRM}, ?2, NULL) FROM sighted
+        WHERE sighting_id = ?1 AND id = appearance_id AND group_id IS NOT iif({FIRM}, ?2, NULL)""",
         rows(db, sql, ids),
     )
     db.execute(f"INSERT OR IGNORE INTO regrouped SELECT id FROM sightings WHERE id {AMONG}", (ids,))

@@ -11,6 +11,7 @@ from photo_tagger.appearance import Descriptor
 from photo_tagger.identity.calibration import Calibration, calibrations, unit
 
 WEIGHTS, TRUST = np.array([0, 0.25, 1, 4]), np.array([0, 0.55, 1, 1.12])  # a curve through these points
+POOR_FACES_ALIKE = 2.0  # blurred faces resemble one another by this much evidence
 SPECIES = ("dog", "cat")  # the detector mixes up the other animals too often to tell them apart
 OTHER_SPECIES = 4.0  # evidence against: strong, but a coat can outweigh a detector's mistake
 CHANGE_OF_CLOTHES = -3.0  # differing clothes say no more than this: coats come off
@@ -103,6 +104,9 @@ def looks_of(kinds: Sequence[str], descriptors: Sequence[Sequence[Descriptor]]) 
 def _looks(calibration: Calibration, kinds: Sequence[str], found: dict[int, Descriptor]) -> Looks:
     directions = unit(np.array([d.vector for d in found.values()], np.float32))
     evens = calibration.evens(directions)
+    qualities = np.array([d.quality for d in found.values()])
+    if calibration.cue == "face":
+        evens += (1 - qualities) * POOR_FACES_ALIKE / calibration.slope
     if calibration.cue == "coat":
         penalty = OTHER_SPECIES / calibration.slope
         species = [SPECIES.index(kinds[row]) if kinds[row] in SPECIES else -1 for row in found]
@@ -111,7 +115,7 @@ def _looks(calibration: Calibration, kinds: Sequence[str], found: dict[int, Desc
     means = np.zeros((len(kinds), directions.shape[1] + 1), np.float32)
     weights = np.zeros(len(kinds), np.float32)
     means[list(found)] = np.column_stack([directions, evens / 2])
-    weights[list(found)] = [d.quality for d in found.values()]
+    weights[list(found)] = qualities
     return Looks(calibration, means, weights)
 
 

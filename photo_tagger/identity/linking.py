@@ -10,7 +10,6 @@ from photo_tagger.identity.clustering import TILE, cluster, sharing_a_photo
 from photo_tagger.identity.evidence import Looks
 
 BAR = 4.8  # in a small library
-STRANGERS = 0.7  # under 1, as a larger library also has more of each individual
 SMALL_LIBRARY = 1000  # sightings; so few are linked afresh each time
 SETTLED = 30  # a group of more sightings stays whole when new ones come near it
 NEAR = 3.0  # evidence this far under the bar may yet change a group
@@ -19,7 +18,7 @@ NEW = -1
 
 def bar_among(sightings: int) -> float:
     """The evidence that links two sightings. The more strangers there are, the likelier a chance match."""
-    return BAR + STRANGERS * math.log(max(sightings / SMALL_LIBRARY, 1))
+    return BAR + math.log(max(sightings / SMALL_LIBRARY, 1))
 
 
 def unsettled(looks: Looks, groups: np.ndarray, shrunk: Iterable[int]) -> np.ndarray:

@@ -12,6 +12,7 @@ from photo_tagger.identity.exemplars import Gallery
 from photo_tagger.identity.sightings import Tie
 
 DOUBTFUL_CONFIDENCE = 0.75
+MIRRORS = 0.05  # up to this share of someone's photos may show them twice
 
 
 class Member(NamedTuple):
@@ -30,6 +31,9 @@ class Name(NamedTuple):
     confidence: float
     reason: int | None  # the appearance that the name came from
     cue: str  # "face" or "body"
+
+
+Proposals = list[tuple[Member, Name]]  # for one group
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,7 @@ class Namer:
             if member.told:
                 told[member.tie].setdefault(member.told, member.id)
         refused = {s for m in members if m.id in objections.refusals for s in objections.refusals[m.id]}
-        hinted = dict.fromkeys(group.hints) | told[Tie.DOUBTFUL]
+        hinted = dict.fromkeys(group.hints) | told[Tie.LOOSE] | told[Tie.DOUBTFUL]
         self._claims = Claims(told[Tie.LOOKS], told[Tie.CLOTHES], hinted, refused)
 
     def names(self) -> Iterator[tuple[Member, Name]]:
@@ -120,7 +124,7 @@ class Namer:
         anchor = min((m for m in members if m.told), key=lambda member: member.tie, default=None)
         if anchor and anchor.told:
             backed = choice and choice.subject == anchor.told and choice.sure
-            sure = bool(backed) or anchor.tie != Tie.DOUBTFUL
+            sure = bool(backed) or anchor.tie < Tie.DOUBTFUL
             choice = Choice(anchor.told, sure, 0.99 if sure else DOUBTFUL_CONFIDENCE, anchor.id)
         if not choice:
             return
@@ -129,7 +133,7 @@ class Namer:
         for member in members:
             if not member.told:
                 name = by_looks if member.tie == Tie.LOOKS else by_clothes
-                yield member, _doubted(name) if member.tie == Tie.DOUBTFUL else name
+                yield member, _doubted(name) if member.tie >= Tie.DOUBTFUL else name
 
     def _divide(self, members: Sequence[Member]) -> Iterator[tuple[Member, Name]]:
         """Share out a sighting that has two names: faces by their exemplars, then the rest by those named."""
@@ -154,21 +158,30 @@ class Namer:
             likely = {subject: candidate for subject, candidate in nearest.items() if candidate.score > 0}
             if choice := choose(self._allowed(likely, [members[row]], set())):
                 name = Name(*choice, "body")
-                yield members[row], _doubted(name) if members[row].tie == Tie.DOUBTFUL else name
+                yield members[row], _doubted(name) if members[row].tie >= Tie.DOUBTFUL else name
 
 
 def _doubted(name: Name) -> Name:
     return name._replace(sure=False, confidence=min(name.confidence, DOUBTFUL_CONFIDENCE))
 
 
-def one_name_a_photo(names: Iterable[tuple[Member, Name]], taken: set[tuple[int, int]]) -> dict[int, Name]:
-    """By appearance, the surest claim to each (photo, subject) that is not taken already."""
-    winners: dict[tuple[int, int], tuple[int, Name]] = {}
-    for member, name in names:
-        place = member.photo, name.subject
-        if place not in taken and (place not in winners or name[1:3] > winners[place][1][1:3]):
-            winners[place] = member.id, name
-    return dict(winners.values())
+def one_name_a_photo(
+    claimed: Iterable[Proposals], unclaimed: Iterable[Proposals], taken: set[tuple[int, int]]
+) -> dict[int, Name]:
+    """By appearance, the surest bid for each (photo, subject) that is not taken already.
+
+    A group that merely looks like a subject, and is seen beside it, is likelier a sister: it only suggests.
+    """
+    bids = [bid for group in claimed for bid in group]
+    present = taken | {(member.photo, name.subject) for member, name in bids if name.sure}
+    for group in sorted(unclaimed, key=lambda group: -max((name.confidence for _, name in group), default=0)):
+        shared = Counter(name.subject for member, name in group if (member.photo, name.subject) in present)
+        beside = {subject for subject, count in shared.items() if count > MIRRORS * len(group)}
+        bids += [(member, _doubted(name) if name.subject in beside else name) for member, name in group]
+        present |= {(m.photo, name.subject) for m, name in group if name.sure and name.subject not in beside}
+    bids.sort(key=lambda bid: (bid[1].sure, bid[1].confidence))
+    winners = {(member.photo, name.subject): (member.id, name) for member, name in bids}
+    return dict(winner for place, winner in winners.items() if place not in taken)
 
 
 def hints_from(present: Iterable[tuple[int, int, int]]) -> dict[int, set[int]]:

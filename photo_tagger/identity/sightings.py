@@ -9,12 +9,13 @@ import numpy as np
 
 from photo_tagger.identity.clustering import cluster, sharing_a_photo
 from photo_tagger.identity.evidence import Looks, fused, take
-from photo_tagger.identity.linking import STRANGERS
 
 BAR = 2.0  # the evidence that joins two appearances in a small event
 SMALL_EVENT = 60  # appearances
+STRANGERS = 0.7  # how the bar rises with the log of the size: a larger event also has more of each person
 WEAK_BAR = 7.0  # undated photos may be of any day, so a face must be as sure as it is between events
 CLEAR_LEAD = 1.0  # clothes must fit their wearer this much better than they fit anyone else
+NEARLY = 1.5  # a lone back view this far under the bar is loosely tied
 ONE_DAY = 1.5  # faces from one event share their light and their age: together they weigh this many
 FEW_PAIRS = 10  # so many pairs from one photo are half believed
 CHUNK = 256
@@ -26,6 +27,7 @@ class Tie(IntEnum):
     LOOKS = 0  # its own face or coat
     CLOTHES = 1
     DOUBTFUL = 2  # clothes that someone else wears too, or on an unknown day
+    LOOSE = 3  # clothes that are nearly alike: enough to suggest a name, but not to join the group
 
 
 class Sighting(NamedTuple):
@@ -42,11 +44,17 @@ def find_sightings(cues: Sequence[Looks], photos: np.ndarray, dated: bool) -> li
     bar = (BAR if dated else WEAK_BAR) + STRANGERS * math.log(max(len(photos) / SMALL_EVENT, 1))
     cues = [looks if looks.calibration.lasts else _allowing_for_uniforms(looks, apart) for looks in cues]
     labels = cluster(cues, apart, bar)
+    lasting = [looks for looks in cues if looks.calibration.lasts]
     ties = np.full(len(photos), Tie.DOUBTFUL)
     if dated:
-        ties[~_ambiguous(cues, labels, apart)] = Tie.CLOTHES
-    lasting = [looks for looks in cues if looks.calibration.lasts]
-    members = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+        own, rival, rivals = _fits(cues, labels, apart)
+        ties[rival <= np.maximum(own - CLEAR_LEAD, BAR)] = Tie.CLOTHES
+        sizes, faceless = np.bincount(labels), ~np.any([looks.weights for looks in lasting], axis=0)
+        alone = (sizes[labels] == 1) & faceless
+        loose = alone & (rival > bar - NEARLY) & ~np.isin(rivals, labels[alone])
+        ties[alone], ties[loose] = Tie.CLOTHES, Tie.LOOSE
+        labels = np.unique(np.where(loose, rivals, labels), return_inverse=True)[1]
+    members = np.split(np.lexsort((ties, labels)), np.cumsum(np.bincount(labels))[:-1])
     return [_sighting(rows, ties[rows], take(lasting, rows), bar) for rows in members]
 
 
@@ -73,22 +81,30 @@ def _sighting(rows: np.ndarray, ties: np.ndarray, lasting: Sequence[Looks], bar:
     )
 
 
-def _ambiguous(cues: Sequence[Looks], labels: np.ndarray, apart: np.ndarray) -> np.ndarray:
-    """Which appearances would do about as well in another sighting, of someone not in the same photo."""
+def _fits(
+    cues: Sequence[Looks], labels: np.ndarray, apart: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each appearance's evidence for the rest of its sighting and for the best other one, and which that is.
+
+    The other is never of someone in the same photo.
+    """
     sightings = [looks.pooled(labels) for looks in cues]
     together = np.vstack([apart, apart[:, ::-1]])
-    ambiguous = np.zeros(len(labels), bool)
-    joined = np.flatnonzero(np.bincount(labels)[labels] > 1)
-    for first in range(0, len(joined), CHUNK):
-        rows = joined[first : first + CHUNK]
+    own, rival, rivals = np.zeros(len(labels)), np.zeros(len(labels)), np.zeros_like(labels)
+    for first in range(0, len(labels), CHUNK):
+        rows = slice(first, first + CHUNK)
         these = take(cues, rows)
-        mates = [_without(whole[labels[rows]], own) for whole, own in zip(sightings, these, strict=True)]
-        rivals = fused(these, sightings)
-        rivals[np.arange(len(rows)), labels[rows]] = -np.inf
-        row, beside = together[np.isin(together[:, 0], rows)].T
-        rivals[np.searchsorted(rows, row), labels[beside]] = -np.inf
-        ambiguous[rows] = rivals.max(axis=1) > (fused(these, mates).diagonal() - CLEAR_LEAD).clip(min=BAR)
-    return ambiguous
+        mates = [_without(whole[labels[rows]], part) for whole, part in zip(sightings, these, strict=True)]
+        evidence = fused(these, sightings)
+        evidence[np.arange(len(evidence)), labels[rows]] = -np.inf
+        row, beside = together[together[:, 0] // CHUNK == first // CHUNK].T
+        evidence[row - first, labels[beside]] = -np.inf
+        own[rows], rival[rows], rivals[rows] = (
+            fused(these, mates).diagonal(),
+            evidence.max(1),
+            evidence.argmax(1),
+        )
+    return own, rival, rivals
 
 
 def _without(whole: Looks, part: Looks) -> Looks:

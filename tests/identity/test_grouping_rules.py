@@ -131,7 +131,6 @@ def test_a_group_keeps_its_number_as_it_grows_and_loses_it_when_alone(album):
 def test_the_result_does_not_depend_on_how_the_photos_arrive(album, monkeypatch, small_library):
     monkeypatch.setattr(linking, "SMALL_LIBRARY", small_library)
     monkeypatch.setattr(linking, "SETTLED", 3)
-    monkeypatch.setattr(linking, "STRANGERS", 0)
     chance = random.Random(0)
     for n in range(60):
         day, present = chance.randrange(12), chance.sample(range(15), 3)

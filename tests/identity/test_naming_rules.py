@@ -100,6 +100,22 @@ def test_a_back_view_in_a_team_shirt_is_only_suggested(album):
     assert album.names() in ({"back": "Ann?"}, {"back": "Bob?"})
 
 
+def test_a_back_view_in_nearly_the_same_clothes_is_suggested_but_not_grouped(album):
+    album.add("face", 0, ANN)
+    album.add("back", 0, Seen(None, {"red": 52, "shade": 85}))
+    album.name("face", "Ann")
+    assert (album.groups(), album.names()) == ([], {"back": "Ann?"})
+
+
+def test_a_look_alike_who_is_seen_beside_the_subject_is_only_suggested(album):
+    ann, twin = Seen({"twins": 2, "ann": 1}), Seen({"twins": 2, "bea": 1})
+    album.add("ann", 0, ann)
+    album.add("both", 1, ann, twin)
+    album.add("twin", 2, twin)
+    album.name("ann", "Ann")
+    assert album.names() == {"both": "Ann", "twin": "Ann?"}
+
+
 def test_among_undated_photos_a_name_carried_by_clothes_is_only_suggested(album):
     for title, seen in {"named": ANN, "face": ANN, "back": ANNS_BACK}.items():
         album.add(title, None, seen)

@@ -14,7 +14,15 @@ from photo_tagger.catalog.sightings import Sighting
 from photo_tagger.identity.calibration import calibrations
 from photo_tagger.identity.candidates import within_reach
 from photo_tagger.identity.exemplars import Gallery, viewpoints
-from photo_tagger.identity.naming import Group, Member, Namer, Objections, hints_from, one_name_a_photo
+from photo_tagger.identity.naming import (
+    Group,
+    Member,
+    Namer,
+    Objections,
+    Proposals,
+    hints_from,
+    one_name_a_photo,
+)
 from photo_tagger.library.recognition.looks import appearance_looks, by_maker, galleries, packed, unpacked
 
 MOST_EXAMPLES = 600
@@ -98,19 +106,16 @@ def _changed_names(
     due = [s.id for s in stored if s.group in in_full or s.id in stale or s.id in decided]
     members, had = _members(db, due)
 
-    objections, proposed = _objections(db), []
-    for group, found in groupby(
-        [s for s in stored if s.group in claimed or s.group in hopeful], lambda s: s.group
-    ):
-        own = list(found)
-        rows = [row for row, sighting in enumerate(own) if sighting.id in members]
-        looks = unpacked(own) if own[0].maker in calibrations() else None
-        parts = {own[row].id: members[own[row].id] for row in rows}
-        whole = Group(parts, looks and looks[rows], looks and looks.pooled(), hints.get(group, ()))
-        proposed += Namer(whole, known.get(own[0].maker), objections, partial(appearance_looks, db)).names()
-
-    held = recognition.names_held(db, {m.photo for m, _ in proposed}, {name.subject for _, name in proposed})
-    names = one_name_a_photo(proposed, {(photo, subject) for i, photo, subject in held if i not in had})
+    proposed = _proposals(
+        db, [s for s in stored if s.group in claimed or s.group in hopeful], members, hints, known
+    )
+    places = [(member.photo, name.subject) for group in proposed.values() for member, name in group]
+    held = recognition.names_held(db, {photo for photo, _ in places}, {subject for _, subject in places})
+    names = one_name_a_photo(
+        [group for i, group in proposed.items() if i in claimed],
+        [group for i, group in proposed.items() if i not in claimed],
+        taken={(photo, subject) for i, photo, subject in held if i not in had},
+    )
     return [(*names.get(i, NO_NAME), i) for i in sorted({*names, *had}) if names.get(i) != had.get(i)]
 
 
@@ -125,10 +130,28 @@ def _members(db: Connection, sighting_ids: list[int]) -> tuple[dict[int, list[Me
     return members, had
 
 
-def _objections(db: Connection) -> Objections:
-    return Objections(
-        _sets(recognition.refusals(db)), _sets(recognition.absences(db)), recognition.births(db)
+def _proposals(
+    db: Connection,
+    stored: list[Sighting],
+    members: dict[int, list[Member]],
+    hints: dict[int, set[int]],
+    known: dict[str, Gallery],
+) -> dict[int, Proposals]:
+    """By group, the names for those of its sightings whose members are given."""
+    refusals, absences = _sets(recognition.refusals(db)), _sets(recognition.absences(db))
+    objections, describe = (
+        Objections(refusals, absences, recognition.births(db)),
+        partial(appearance_looks, db),
     )
+    proposed = {}
+    for number, found in groupby(stored, lambda sighting: sighting.group):
+        own = list(found)
+        rows = [row for row, sighting in enumerate(own) if sighting.id in members]
+        looks = unpacked(own) if own[0].maker in calibrations() else None
+        due = {own[row].id: members[own[row].id] for row in rows}
+        group = Group(due, looks and looks[rows], looks and looks.pooled(), hints.get(number, ()))
+        proposed[number] = list(Namer(group, known.get(own[0].maker), objections, describe).names())
+    return proposed
 
 
 def _sets(pairs: Iterable[tuple]) -> dict[int, set[int]]:

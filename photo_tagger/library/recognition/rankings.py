@@ -9,6 +9,7 @@ from photo_tagger.catalog.database import Connection
 from photo_tagger.identity import likeness
 from photo_tagger.identity.evidence import fused, take
 from photo_tagger.identity.exemplars import viewpoints
+from photo_tagger.identity.naming import MIRRORS
 from photo_tagger.library.recognition.looks import appearance_looks, by_maker, galleries, unpacked
 
 WORTH_A_LOOK = -2.0  # evidence; a child's face changes enough over the years to count a little against
@@ -40,7 +41,7 @@ def _by_occasion(db: Connection, appearance_id: int) -> Iterator[tuple[float, in
 
 
 def merge_suggestions(db: Connection, card: int) -> list[int]:
-    """The cards that may be the same individual, the likeliest first. None shares a photo with it."""
+    """The cards that may be the same individual, the likeliest first. Those seen beside it are not."""
     members = individuals.members(db, card)
     sample = members[:: len(members) // MOST_COMPARED + 1]
     matches: list[tuple[float, int]] = []
@@ -58,7 +59,8 @@ def merge_suggestions(db: Connection, card: int) -> list[int]:
             break
         if (other := recognition.card_of_group(db, group)) and other not in met:
             met.add(other)
-            if (theirs := individuals.photos_of(db, other)) and photos.isdisjoint(theirs):
+            theirs = individuals.photos_of(db, other)
+            if theirs and len(photos.intersection(theirs)) <= MIRRORS * min(len(photos), len(theirs)):
                 suggested.append(other)
     return suggested
 

@@ -1,7 +1,7 @@
-"""The built-in body descriptor: the three MPEG-7 descriptors of the clothing patch, as one vector.
+"""The built-in body descriptor: the three MPEG-7 descriptors of the clothing patch, with colour bands.
 
-After Dohnal and Matecny (2014). Departure: in place of a sum of L1 distances, the three are projected
-together onto the directions that tell outfits apart and that light and framing leave alone.
+After Dohnal and Matecny (2014). Departures: the bands bring in the hair and the legs. In place of a sum of L1
+distances, all are projected onto the directions that tell outfits apart and that light and framing leave be.
 """
 
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from photo_tagger.appearance import PERSON, Appearance, Descriptor
 from photo_tagger.assets import resource
 from photo_tagger.geometry import Box
 from photo_tagger.vision.looks import mpeg7
+from photo_tagger.vision.looks.colours import colour_bands
 from photo_tagger.vision.looks.patch import cut_clothes
 
 MAKER = "mpeg7"
@@ -24,10 +25,10 @@ class Clothes:
         self._weights = stored("clothes.npz")
 
     def describe(self, pixels: np.ndarray, appearances: Sequence[Appearance]) -> list[Descriptor | None]:
-        described = {
-            index: Descriptor(MAKER, project(mpeg7_parts(pixels, body, face), self._weights), quality)
-            for index, body, face, quality in worth_describing(pixels, appearances)
-        }
+        described = {}
+        for index, body, face, quality in worth_describing(pixels, appearances):
+            vector = project([*mpeg7_parts(pixels, body, face), colour_bands(pixels, body)], self._weights)
+            described[index] = Descriptor(MAKER, vector, quality)
         return [described.get(index) for index in range(len(appearances))]
 
 
