@@ -47,7 +47,7 @@ class Window(QMainWindow):
         body.setStretch(0, 1)
         self.setCentralWidget(frame(body))
         self.setWindowTitle("Photo Tagger")
-        self.setMinimumSize(940, 560)
+        self.setMinimumSize(1010, 560)
         self.menu_actions = self._make_menus()
 
         workspace.told.connect(self.toast.say)

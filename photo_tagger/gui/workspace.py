@@ -155,13 +155,15 @@ class Workspace(QObject):
         self.write(lambda: self.library.engines.reanalyse(), lambda _: self.scan())
 
     def offer_reanalysis(self) -> None:
+        def improvable() -> int:
+            engines = self.library.engines  # with every model gone, a new analysis could only be worse
+            return engines.outdated() if any(state.ready for state in engines.models.all()) else 0
+
         def offer(outdated: int) -> None:
             text = f"{count(outdated, 'photo')} can be analysed again with the models that you have now."
             self.noticed.emit(Notice("outdated", text if outdated else "", "Analyse again", self.reanalyse))
 
-        self.background.run(
-            self, lambda: self.library.engines.outdated(), offer, topic="outdated", lane="slow"
-        )
+        self.background.run(self, improvable, offer, topic="outdated", lane="slow")
 
     def renew_previews(self) -> None:
         self.thumbnails.renew()

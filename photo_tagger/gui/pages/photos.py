@@ -1,7 +1,7 @@
 """All the photos, or those that a search or an album picks."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
@@ -148,7 +148,7 @@ class PhotosPage(Page):
         slider.setRange(least, greatest)
         slider.setSingleStep(10)
         slider.setPageStep(40)
-        slider.setValue(self.workspace.preferences.value("photo size", usual, int))
+        slider.setValue(cast(int, self.workspace.preferences.value("photo size", usual, int)))
         slider.setFixedWidth(96)
         slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         slider.setAccessibleName("Size of the photos")

@@ -70,7 +70,7 @@ class SettingsPage(Page):
         )
         self._supply.hide()
         contents = column(
-            *_group("Appearance", _setting("Colours", "", self.scheme)),
+            *_group("Models", frame(self._model_rows), self._supply, self._report),
             *_group(
                 "Analysis",
                 _setting("Engine", "The built-in one needs no download, but misses more.", self.engine),
@@ -81,7 +81,7 @@ class SettingsPage(Page):
                 "Library",
                 _setting("Location", str(self.library.folder), button("Use another…", self._switch_library)),
             ),
-            *_group("Models", frame(self._model_rows), self._supply, self._report),
+            *_group("Appearance", _setting("Colours", "", self.scheme)),
             STRETCH,
         )
         sheet = frame(contents)
