@@ -23,6 +23,7 @@ from photo_tagger.photos.orientation import compose, inverse, turn_pixels, turn_
 from photo_tagger.photos.reading import Photo, UnreadablePhoto, read_bytes, read_photo
 from photo_tagger.vision.analyser import Analyser
 from photo_tagger.vision.engine import DECODE_SIZE, SCAN_SIZE, Engine
+from photo_tagger.vision.pixels import fit
 
 catalog_at = cache(Catalog)  # a worker only reads it
 
@@ -46,7 +47,7 @@ def read(task: Read) -> Reading | Failure:
 
     return Reading(
         Identity(photo.fingerprint, photo.width, photo.height, photo.orientation, photo.taken),
-        previews.thumbnail(photo.pixels),
+        _thumbnail(photo.pixels),
         analyse(setup, photo.pixels, sharper) if setup.engine and not (known and known["engine"]) else None,
         read_tags(Path(task.file.path), photo) if setup.engine else [],
         sidecar_faults(Path(task.file.path)),
@@ -56,7 +57,7 @@ def read(task: Read) -> Reading | Failure:
 def reanalyse(task: Reanalyse) -> tuple[bytes, Analysis]:
     decode = partial(pixels_of, catalog_at(task.setup.catalog), task.photo_id)
     pixels = decode(SCAN_SIZE)
-    return previews.thumbnail(pixels), analyse(task.setup, pixels, partial(decode, DECODE_SIZE))
+    return _thumbnail(pixels), analyse(task.setup, pixels, partial(decode, DECODE_SIZE))
 
 
 def describe(task: Describe) -> dict[int, Portrayed]:
@@ -101,6 +102,11 @@ def analyse(setup: Setup, pixels: np.ndarray, sharper: Callable[[], np.ndarray] 
     assert setup.engine
     found = _analyser(setup.engine, setup.models).analyse(pixels, sharper)
     return Analysis(setup.engine.signature, [_portray(pixels, appearance) for appearance in found])
+
+
+def _thumbnail(pixels: np.ndarray) -> bytes:
+    """OpenCV, which a worker has loaded anyway, reduces quicker than Pillow."""
+    return previews.thumbnail(fit(pixels, min(previews.THUMBNAIL_SIZE, max(pixels.shape[:2]))))
 
 
 def _portray(pixels: np.ndarray, appearance: Appearance) -> Portrayed:

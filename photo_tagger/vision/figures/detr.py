@@ -48,6 +48,8 @@ PORTRAIT, GLANCE, SEARCH, CLOSE = 35, 50, 100, 190  # cells in a view
 LEAST_ROWS, LONGEST = 5, 48  # cells along a side, which only a panorama reaches
 CELLS_A_FACE = 0.65  # the height that the largest face should have in the view
 PORTRAIT_FACE = 0.25  # of the photo's height: with every face as large, there is little else to see
+BACKGROUND = 0.2  # of the photo's height: a shorter figure is a passer-by
+BACKGROUND_FACES = 2.5  # the same, in heights of the largest face
 
 POSSIBLE, LIKELY, SURE_ANIMAL, SURE_PERSON = 0.5, 0.8, 0.85, 0.93
 PROMINENT = 0.3  # of the photo's height; a smaller figure that is merely likely is often an ornament
@@ -117,7 +119,9 @@ def _mostly_faceless(people: list[Figure], faces: Sequence[Face]) -> bool:
     """Then bodies must tell who is who, and are worth a closer look."""
     if not faces:
         return bool(people)
-    return sum(each.score >= SURE_PERSON for each in people) >= len(faces) + max(len(faces), 3)
+    least = max(BACKGROUND, BACKGROUND_FACES * max(face.box.height for face in faces))
+    foreground = sum(each.score >= SURE_PERSON and each.box.height >= least for each in people)
+    return foreground >= len(faces) + max(len(faces), 3)
 
 
 def _people(figures: list[Figure], faces: Sequence[Face], lenient: bool) -> list[Figure]:
