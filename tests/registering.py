@@ -25,7 +25,7 @@ class Casting:
     def __init__(self):
         self.cast = {}
 
-    def analyse(self, pixels):
+    def analyse(self, pixels, sharper=None):
         figures, random = self.cast.get(pixels.shape[1], []), np.random.default_rng(pixels.shape[1])
         found = []
         for place, (face, clothes, kind) in enumerate(figures):

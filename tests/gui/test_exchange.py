@@ -51,7 +51,7 @@ def test_sidecars_are_the_default_and_hold_automatic_tags_only_if_asked(named, u
     assert user.toast.startswith("Wrote tags to")
     assert sidecars_of_ann() == sum(crop.status == "confirmed" for crop in crops) < len(crops)
     user.press("Ctrl+E")
-    user.dialog.findChild(type(user.button("Include automatic tags"))).setFocus()
+    user.button("Include automatic tags").setFocus()
     user.press("Space", "Return")
     assert sidecars_of_ann() == len(crops)
     assert before.items() <= contents(tmp_path / "Family").items()

@@ -23,7 +23,7 @@ class DetectorCommands:
         self._detectors, self._edit = workspace.library.detectors, workspace.detecting.edit
 
         def command(text: str, run: Callable[[DetectorCard], None], icon: str, *keys: str) -> Command:
-            return Command(text, lambda: (card := target()) and run(card), icon, keys, target)
+            return Command(text, lambda: run(card) if (card := target()) else None, icon, keys, target)
 
         self.rename = command("Rename…", self._rename, "edit", "F2")
         self.add_samples = command("Add samples…", self._add_samples, "plus")

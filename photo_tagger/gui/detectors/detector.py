@@ -43,6 +43,7 @@ class DetectorPage(Page):
         super().__init__(workspace)
         self._id = detector_id
         self._answering: set[Place] = set()
+        self._has_answered = False
         self._commands = DetectorCommands(workspace, self, lambda: self.about)
         self._name, self._facts = Line(look="title"), Line(look="muted")
         rename = Action(self._commands.rename, self)
@@ -101,9 +102,13 @@ class DetectorPage(Page):
         gallery, finding = self.galleries[self.views.choice], self.views.choice == "finds"
         if finding and self._answering:
             contents = by_status([find for find in contents.items if place_of(find) not in self._answering])
+        grid = gallery.grid
+        untouched = not (
+            grid.current or grid.selected or grid.verticalScrollBar().value() or self._has_answered
+        )
         gallery.present(contents, self._emptiness())
-        if finding and contents.items and gallery.grid.current is None:
-            gallery.grid.go_to(0)
+        if finding and contents.items and (untouched or grid.current is None):
+            grid.go_to(0)  # until the user joins in, the ring stays with the best of what streams in
 
     def _emptiness(self) -> Emptiness:
         if self.workspace.detecting.searching:
@@ -141,6 +146,7 @@ class DetectorPage(Page):
         finds, first = grid.targets, grid.indexes_of_targets()[0]
         places = set(map(place_of, finds))
         self._answering |= places
+        self._has_answered = True
         grid.go_to(first)
         self._show(grid.contents)
         answer(self.workspace, finds, yes)

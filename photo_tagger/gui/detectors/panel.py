@@ -26,17 +26,18 @@ class DetectorPanel(QWidget):
         super().__init__()
         self._workspace, self._id = workspace, detector_id
         self._strictness: float | None = None  # as last read
-        least, most = (round(100 * each) for each in STRICTNESS)
-        self.slider = QSlider(
-            Qt.Orientation.Horizontal, minimum=least, maximum=most, singleStep=5, tracking=False
-        )
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(*(round(100 * each) for each in STRICTNESS))
+        self.slider.setSingleStep(5)
+        self.slider.setTracking(False)  # a whole drag is one edit
         self.slider.setAccessibleName("Strictness")
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.slider.valueChanged.connect(self._set_strictness)
         self._threshold = label(look="muted")
         self.slider.sliderMoved.connect(self._show_threshold)
-        self._verdict, self._summary = label(look="muted"), label(look="muted", wrap=True)
-        self._reliability = QProgressBar(textVisible=False, accessibleName="Reliability")
+        self._verdict, self._summary = label("Only suggests", "caution"), label(look="muted", wrap=True)
+        self._reliability = QProgressBar(textVisible=False)
+        self._reliability.setAccessibleName("Reliability")
         self.drawing = ZoomView()
         self.drawing.setEnabled(False)
         self.drawing.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -70,6 +71,7 @@ class DetectorPanel(QWidget):
         self.setFixedWidth(_WIDTH)
         self._unfinished.hide()
         self._learnt.hide()
+        self._verdict.hide()
 
     def present(self, card: DetectorCard, drawing: QImage) -> None:
         if card.strictness != self._strictness and not self.slider.isSliderDown():
@@ -78,9 +80,9 @@ class DetectorPanel(QWidget):
             self.slider.setValue(round(100 * card.strictness))
             self.slider.blockSignals(False)
             self._show_threshold(self.slider.value())
-        learnt = card.reliability is not None
         self._reliability.setValue(round(100 * (card.reliability or 0)))
-        self._verdict.setText("" if not learnt else "Good" if card.reliable else "Low: it only suggests")
+        self._reliability.setVisible(card.reliability is not None and card.samples > 1)
+        self._verdict.setVisible(card.reliability is not None and not card.reliable)
         self._summary.setText(card.summary)
         self._learnt.setVisible(not drawing.isNull())
         if not drawing.isNull() and drawing != self.drawing.image:

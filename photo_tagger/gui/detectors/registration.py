@@ -85,7 +85,8 @@ class RegistrationDialog(QDialog):
         self._advanced = button("Advanced", self._present, "link")
         self._advanced.setCheckable(True)
         self._method_row = frame(row(label("Method", "muted"), self.method))
-        self._bar = QProgressBar(maximum=0, textVisible=False, accessibleName="Progress")
+        self._bar = QProgressBar(maximum=0, textVisible=False)
+        self._bar.setAccessibleName("Progress")
         self._bar.setFixedWidth(64)
         self._status, self._caution = Line(look="small"), Line(look="caution")
         self.accept_button = button("Add samples" if name else "Register", self._register, "primary")
@@ -102,9 +103,7 @@ class RegistrationDialog(QDialog):
 
     def add(self, sources: Sequence[Source]) -> None:
         paths = (source for source in sources if isinstance(source, Path))
-        self._folders = list(
-            dict.fromkeys(path if len(sources) == 1 and path.is_dir() else path.parent for path in paths)
-        )
+        self._folders = list(dict.fromkeys(path if path.is_dir() else path.parent for path in paths))
         self.samples.add(sources)
 
     def reject(self) -> None:
@@ -252,7 +251,7 @@ class RegistrationDialog(QDialog):
         def show(outcome: Outcome) -> None:
             if kind in _DETECTORS:
                 workspace.detecting.search()
-            if not adding:
+            if not self._adding_to:
                 workspace.place_wanted.emit({"person": "people", "pet": "pets"}.get(kind, "detectors"))
                 (workspace.detecting.page_wanted if kind in _DETECTORS else workspace.card_wanted).emit(
                     outcome.card
@@ -263,7 +262,6 @@ class RegistrationDialog(QDialog):
             workspace.edit(lambda: outcome, lambda _: said, show)
 
         # Not made by `workspace.edit`, as a refusal belongs in the dialog, where it can be put right.
-        adding = bool(self._adding_to)
         self._saving = True
         self._present()
         workspace.background.run(

@@ -111,7 +111,7 @@ class Samples(QObject):
             drafts, kind = [each.draft for each in readable], self.kind
             self._workspace.background.run(
                 self,
-                lambda: self._registration.propose(drafts, kind),
+                lambda: self._registration.propose(drafts, kind, self._closed),
                 partial(self._take_proposal, readable, drafts),
                 lane="jobs",
                 failed=partial(self._give_up, readable, drafts, kind),

@@ -24,7 +24,8 @@ def offer_to_restore(workspace: Workspace, window: QWidget) -> None:
         }
 
     def ask(rolling: dict[Path, datetime]) -> None:
-        choices = QComboBox(accessibleName="Backup")
+        choices = QComboBox()
+        choices.setAccessibleName("Backup")
         choices.setItemDelegate(QStyledItemDelegate(choices))
         choices.addItem("A backup file…", "")
         for path, made in rolling.items():

@@ -29,12 +29,12 @@ class ExportDialog(Dialog):
 
     def __init__(self, workspace: Workspace, parent: QWidget, photos: Sequence[int] | None = None) -> None:
         forms = _FOR_PROGRAMS | (_TABLES if photos is None else {})
-        choices = {form: QRadioButton(title, accessibleName=title) for form, (title, _) in forms.items()}
+        choices = {form: QRadioButton(title) for form, (title, _) in forms.items()}
         rows = (
             column(choices[form], column(label(detail, "small"), margins=(26, 0, 0, 0)), spacing=2)
             for form, (_, detail) in forms.items()
         )
-        automatic = QCheckBox("Include automatic tags", accessibleName="Include automatic tags")
+        automatic = QCheckBox("Include automatic tags")
         whose = "Export tags" if photos is None else f"Export the tags of {count(len(photos), 'photo')}"
         text = "XMP gets only the tags that you confirmed, unless you ask for more."
         card = frame(column(*rows, spacing=14, margins=16), "picked")
@@ -42,8 +42,10 @@ class ExportDialog(Dialog):
         self._workspace, self._window, self._photos = workspace, parent.window(), photos
         self._choices, self._automatic = choices, automatic
         group = QButtonGroup(self)
-        for each in choices.values():
-            group.addButton(each)
+        for choice in choices.values():
+            group.addButton(choice)
+        for each in (*choices.values(), automatic):
+            each.setAccessibleName(each.text())
         choices["sidecars"].setChecked(True)
         group.buttonToggled.connect(lambda: automatic.setEnabled(self._form() in _FOR_PROGRAMS))
         self.accepted.connect(self._export)

@@ -26,7 +26,8 @@ _OFFER = (
 
 class _Waiting(Dialog):
     def __init__(self) -> None:
-        bar = QProgressBar(maximum=0, accessibleName="Progress")
+        bar = QProgressBar(maximum=0)
+        bar.setAccessibleName("Progress")
         super().__init__(None, "Restoring the library", "This can take a minute.", "", bar, width=440)
         self.accept_button.hide()
         self.cancel_button.hide()
@@ -45,7 +46,7 @@ def offer_rescue(folder: Path, window: QWidget | None = None) -> Library | None:
         window.close()
     with ThreadPoolExecutor(1) as thread:
         restoring, loop, timer = thread.submit(_restore, folder), QEventLoop(), QTimer(interval=50)
-        timer.timeout.connect(lambda: restoring.done() and loop.quit())
+        timer.timeout.connect(lambda: loop.quit() if restoring.done() else None)
         timer.start()
         loop.exec()
     waiting.hide()
