@@ -8,6 +8,8 @@ from photo_tagger.catalog.database import Connection, Row, column, value
 from photo_tagger.catalog.edits import insert
 from photo_tagger.geometry import Box
 
+_UNSEARCHED = "photos WHERE shown AND id NOT IN (SELECT photo_id FROM proposals WHERE locator = ?)"
+
 
 def model(db: Connection, detector_id: int) -> Row | None:
     return db.execute("SELECT * FROM detector_models WHERE detector_id = ?", (detector_id,)).fetchone()
@@ -26,9 +28,11 @@ def outdate_model(db: Connection, detector_id: int) -> None:
 
 def unsearched(db: Connection, locator: str | None) -> list[int]:
     """Newest first."""
-    sql = """SELECT id FROM photos WHERE shown
-        AND id NOT IN (SELECT photo_id FROM proposals WHERE locator = ?) ORDER BY taken DESC, id"""
-    return column(db, sql, locator)
+    return column(db, f"SELECT id FROM {_UNSEARCHED} ORDER BY taken DESC, id", locator)
+
+
+def count_unsearched(db: Connection, locator: str | None) -> int:
+    return value(db, f"SELECT count(*) FROM {_UNSEARCHED}", locator)
 
 
 def count_searched(db: Connection, locator: str | None) -> int:

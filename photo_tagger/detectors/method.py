@@ -48,6 +48,7 @@ class Lesson:
     library: Sequence[np.ndarray] = ()  # the pixels of a few dozen photos; may be empty
     backgrounds: Sequence[np.ndarray] = ()  # pictures known to hold no positive; usually empty
     proposals: Mapping[str, np.ndarray] = field(default_factory=dict)  # by locator, features from the library
+    rivals: Sequence["Model"] = ()  # of the other breeds that the user has registered
     locator: str | None = None  # one to keep to, since the library has been searched with it
 
 

@@ -6,8 +6,9 @@ import pytest
 from benchmarks.labels import labelled
 from photo_tagger.detectors.detector import Detector, learn
 from photo_tagger.detectors.dino.boxing import Unboxed, thing_options
-from photo_tagger.detectors.dino.labelling import label
+from photo_tagger.detectors.dino.labelling import label, label_by_group, of_another_kind
 from photo_tagger.detectors.dino.method import LIMITS
+from photo_tagger.detectors.dino.pool import shipped_pool
 from photo_tagger.detectors.dino.things import ThingLocator
 from photo_tagger.detectors.dino.views import View, viewer_of
 from photo_tagger.detectors.method import BREED, OBJECT, Lesson, Sample, Strategy
@@ -102,6 +103,18 @@ def test_unlabelled_positives_are_told_from_a_kindred_kind():
     sorted_out = label(some(wanted, 3), unlabelled[:0], unlabelled, LIMITS[BREED])
     assert {row.tobytes() for row in sorted_out.positives} == {row.tobytes() for row in unlabelled[:30]}
     assert len(sorted_out.negatives) == len(unlabelled) - 30
+
+    assert len(of_another_kind(some(kindred, 5), some(wanted, 5))) == 5
+    assert len(of_another_kind(some(wanted, 5), some(wanted, 5))) == 0
+
+
+def test_samples_of_many_breeds_mean_the_whole_species():
+    pool = shipped_pool()
+    heads, judge = pool.directions(pool.background), pool.judges["all cats"]
+    cats = heads[pool.score(pool.background, judge) > 0]
+    assert len(label_by_group(cats[:200:40], heads, judge).positives) == len(cats)
+    alike = cats[np.argsort(-cats @ cats[0])[:5]]
+    assert label_by_group(alike, heads, judge) is None
 
 
 def examples(folder, part, name, count):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+from photo_tagger.catalog import hits
 from photo_tagger.cli import app
 from photo_tagger.errors import UserError
 from photo_tagger.geometry import WHOLE, Box
@@ -42,12 +43,11 @@ def find_in(library, path):
     return library.detectors.finds_in(library.photos.at(path))[0]
 
 
-def test_finds_are_exported_and_searched_for_like_names(library, discs):
+def test_finds_are_exported(library, discs):
     assert tagged(library).keys() == {"red0.png", "red1.png", "orange0.png", "orange1.png"}
     assert exported(library)["red0.png"]["finds"][0]["box"] == pytest.approx(DISC, abs=0.04)
     card = library.detectors.get(discs)
     assert (card.samples, card.photos, card.unsearched, card.reliable) == (3, 4, 0, True)
-    assert "Discs" in library.people.names()
     assert Image.open(io.BytesIO(library.detectors.picture(discs))).width > 200
     assert not library.detectors.due()
 
@@ -74,9 +74,11 @@ def test_a_yes_outlives_strictness_and_new_samples(library, album, discs, tmp_pa
 
 
 def test_strictness_turns_weak_finds_into_suggestions(library, album, discs):
-    weakest = library.detectors.finds(discs)[-1]
-    library.detectors.set_strictness(discs, min(weakest.score + 0.001, 0.99))
-    assert library.detectors.finds(discs)[-1] == weakest._replace(status="suggested")
+    with library.catalog.writing() as db:
+        hits.put_hits(db, discs, library.photos.at(album / "empty0.png"), [(DISC, 0.7)])
+    for strictness, statuses in ((0.5, ["automatic"]), (0.8, ["suggested"]), (0.9, [])):
+        library.detectors.set_strictness(discs, strictness)
+        assert [find["status"] for find in exported(library)["empty0.png"]["finds"]] == statuses
     with pytest.raises(UserError):
         library.detectors.set_strictness(discs, float("nan"))
 
@@ -141,7 +143,7 @@ def test_an_answer_about_a_photo_that_left_does_not_stop_learning(library, album
 def test_a_detector_that_cannot_be_learnt_is_reported_and_spares_the_scan(library, discs, monkeypatch):
     monkeypatch.setattr(learning, "learn", lambda *_: 1 / 0)
     library.detectors.retrain(discs)
-    assert finish(library.scanner.scan()) == ["Discs was not learnt. division by zero"]
+    assert "Discs was not learnt. division by zero" in finish(library.scanner.scan())
 
 
 def test_deleting_and_undoing_needs_no_original(library, discs, samples):

@@ -64,4 +64,4 @@ def _described(
 ) -> Options:
     boxes = sorted(boxes, key=lambda box: -box.area)[:MOST_OPTIONS]
     summaries = [locator.look_closely(viewer, pixels, box).summary for box in boxes]
-    return Options(boxes, shipped_pool().directions(np.array(summaries)) if boxes else np.empty(0))
+    return Options(boxes, shipped_pool().directions(summaries))

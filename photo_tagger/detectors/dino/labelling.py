@@ -14,7 +14,10 @@ from photo_tagger.detectors.svm import adaptive_svm
 
 NEIGHBOURS = 10
 CONTENDERS = 1000  # all but this many, the likest, are negative without a hearing
-USUAL_COHESION = 0.6  # the cosine between two things of a kind, for when there is only one
+USUAL_COHESION = 0.5  # the cosine between two things of a kind
+USUAL_WORTH = 4  # in positives, when their own cohesion is estimated
+KINDRED = 0.9  # what is this like the positives, against their likeness to each other, is never negative
+AS_VARIED = 0.06  # in cohesion
 POSITIVES_COST = 50.0  # in all, against 1 for each negative
 
 
@@ -43,13 +46,13 @@ def label(samples: np.ndarray, rejections: np.ndarray, unlabelled: np.ndarray, l
     positives = samples
     for _ in range(2):
         centre = positives.mean(axis=0)
-        cohesion = _cohesion(centre, len(positives))
+        cohesion = _likely_cohesion(positives)
         kinship = means @ centre / np.sqrt(_cohesion(means, count) * cohesion)
         own = contenders @ centre / cohesion
         free = refused < (contenders @ samples.T).max(axis=1)  # not more like a rejection than like a sample
         positive = (kinship > limits.positive) & (own > 0.6) & free
         positives = np.vstack([samples, contenders[positive]])
-    negative = (kinship < limits.negative) & (own < 0.9)
+    negative = (kinship < limits.negative) & (own < KINDRED)
 
     # A first SVM sees more than the mean does, and has the last word.
     judge = train(positives, np.vstack([contenders[negative], rest]), rejections)
@@ -57,6 +60,26 @@ def label(samples: np.ndarray, rejections: np.ndarray, unlabelled: np.ndarray, l
     own, around = scores[-len(contenders) :], scores[neighbours].mean(axis=1)
     positive, negative = (own > 0) & (around > 0) & free, (own < -0.3) & (around < -0.5)
     return Labelled(contenders[positive], np.vstack([contenders[negative], rest]))
+
+
+def label_by_group(samples: np.ndarray, unlabelled: np.ndarray, judge: np.ndarray) -> Labelled | None:
+    """Samples that vary as much as all else that a judge accepts mean its whole group."""
+    accepted = with_bias(unlabelled) @ judge > 0
+    if len(samples) < 3 or (with_bias(samples) @ judge < 0).any():
+        return None
+    of_samples, of_group = (
+        _cohesion(each.mean(axis=0), len(each)) for each in (samples, unlabelled[accepted])
+    )
+    return (
+        Labelled(unlabelled[accepted], unlabelled[~accepted]) if of_samples < of_group + AS_VARIED else None
+    )
+
+
+def of_another_kind(rivals: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    """Another detector's samples, less any that may be of this kind too."""
+    centre, cohesion = samples.mean(axis=0), _likely_cohesion(samples)
+    kinship = rivals.mean(axis=0) @ centre / np.sqrt(_likely_cohesion(rivals) * cohesion)
+    return rivals[(rivals @ centre / cohesion < KINDRED) & (kinship < KINDRED)]
 
 
 def train(
@@ -69,8 +92,13 @@ def train(
     return adaptive_svm(with_bias(np.vstack([positives, negatives, rejections])), labels, costs, prior)
 
 
+def _likely_cohesion(vectors: np.ndarray) -> float:
+    measured = _cohesion(vectors.mean(axis=0), len(vectors))
+    return float(np.average([measured, USUAL_COHESION], weights=[len(vectors), USUAL_WORTH]))
+
+
 def _cohesion(mean: np.ndarray, count: int) -> np.ndarray:
     """The mean cosine between distinct unit vectors, from their mean."""
     if count < 2:
-        return np.float32(USUAL_COHESION)
+        return np.array(USUAL_COHESION)
     return ((count * np.square(mean).sum(axis=-1) - 1) / (count - 1)).clip(0.05)

@@ -1,5 +1,6 @@
 """The auxiliary models and the background that ship with the program. `training/head_pool.py` makes them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -21,8 +22,8 @@ class Pool:
     background: np.ndarray  # summaries of pets' heads, whole pets, rooms, houses and people
     patch_moments: np.ndarray  # the mean outer product of background patch tokens
 
-    def directions(self, summaries: np.ndarray) -> np.ndarray:
-        return unit(summaries.astype(np.float32) - self.centre)
+    def directions(self, summaries: Sequence | np.ndarray) -> np.ndarray:
+        return unit(np.asarray(summaries, np.float32).reshape(-1, len(self.centre)) - self.centre)
 
     def score(self, summaries: np.ndarray, judge: np.ndarray) -> np.ndarray:
         return with_bias(self.directions(summaries)) @ judge

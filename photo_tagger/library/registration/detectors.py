@@ -125,7 +125,7 @@ class Detectors:
             return any(
                 is_stale(db, row, setup)
                 or could_learn_more(db, row, searching=False)
-                or hits.unsearched(db, row["locator"])
+                or hits.count_unsearched(db, row["locator"])
                 for row in rows
             )
 
@@ -184,7 +184,7 @@ def _card(db: Connection, row: Row) -> DetectorCard:
         samples=samples,
         photos=tagged,
         suggested=suggested,
-        unsearched=len(hits.unsearched(db, row["locator"])),
+        unsearched=hits.count_unsearched(db, row["locator"]),
         reliability=row["reliability"],
         reliable=bool(row["reliable"]),
         summary=_summary(row, samples),

@@ -20,7 +20,7 @@ from photo_tagger.detectors.selection import RELIABLE
 from photo_tagger.errors import UserError
 from photo_tagger.library.examining import pixels_of
 from photo_tagger.library.registration.looking import SEARCH_SIZE, store_for
-from photo_tagger.library.registration.staleness import digests
+from photo_tagger.library.registration.staleness import digests, rivals
 from photo_tagger.library.registration.tasks import GLANCE_MAKER, Learn
 from photo_tagger.library.tasks import Setup
 from photo_tagger.photos.previews import THUMBNAIL_SIZE, encode
@@ -43,7 +43,7 @@ def learn_and_store(task: Learn) -> None:
                 return
             basis, answers = digests(db, row, task.setup)
             searched = {locator: hits.count_searched(db, locator) for locator in (HEADS, row["locator"])}
-            lesson = _lesson(catalog, db, row)
+            lesson = _lesson(catalog, db, row, task.setup)
         if basis == row["basis"]:
             choice = learn(
                 replace(lesson, locator=row["locator"]), store_for(task.setup), row["chosen_method"]
@@ -51,12 +51,11 @@ def learn_and_store(task: Learn) -> None:
         else:
             choice = learn(lesson, store_for(task.setup), row["method"])
         detector = Detector.chosen(choice)
+        two_stage = isinstance(detector.model, TwoStageModel)
         fields = {
             "basis": basis,
             "answers": answers,
-            "informed": searched.get(detector.locator, 0)
-            if isinstance(detector.model, TwoStageModel)
-            else None,
+            "informed": searched.get(detector.locator, 0) if two_stage else None,
             "method": choice.method,
             "strategy": choice.candidate.strategy.value,
             "auxiliary": choice.candidate.auxiliary,
@@ -78,7 +77,7 @@ def learn_and_store(task: Learn) -> None:
                         hits.put_hits(db, task.detector_id, photo_id, [(f.box, f.score) for f in found])
 
 
-def _lesson(catalog: Catalog, db: Connection, detector: Row) -> Lesson:
+def _lesson(catalog: Catalog, db: Connection, detector: Row, setup: Setup) -> Lesson:
     decisions = detectors.decisions(db, detector["id"])
 
     def latest(verdict: str) -> list[Sample]:
@@ -93,8 +92,14 @@ def _lesson(catalog: Catalog, db: Connection, detector: Row) -> Lesson:
         if rows := [_rows(p) for p in hits.proposals(db, locator, LIBRARY_PROPOSALS)]:
             proposals[locator] = np.concatenate(rows)[:, 4:].astype(np.float32)
     library = _LibraryPhotos(catalog, hits.some_photos(db, detector["id"], LIBRARY_PHOTOS))
+    models = filter(None, (hits.model(db, rival["id"]) for rival in rivals(db, detector, setup)))
     return Lesson(
-        detector["kind"], latest("sample") + latest("yes"), latest("no"), library, proposals=proposals
+        detector["kind"],
+        latest("sample") + latest("yes"),
+        latest("no"),
+        library,
+        proposals=proposals,
+        rivals=[Detector.from_bytes(m["method"], m["arrays"], store_for(setup)).model for m in models],
     )
 
 

@@ -4,6 +4,7 @@ import hashlib
 
 from photo_tagger.catalog import detectors, hits
 from photo_tagger.catalog.database import Connection, Row
+from photo_tagger.detectors.method import BREED
 from photo_tagger.library.registration.tasks import uses_dinov2
 from photo_tagger.library.tasks import Setup
 
@@ -13,10 +14,18 @@ GROWTH_WHILE_SEARCHING, GROWTH_AT_REST = 5.0, 1.1
 
 
 def digests(db: Connection, detector: Row, setup: Setup) -> tuple[str, str]:
-    """Of its basis (samples, models and forced method), and of its answers."""
+    """Of its basis (samples, models and forced method), and of its answers and rivals."""
     said = [(d["verdict"], d["photo_id"], d["box"]) for d in detectors.decisions(db, detector["id"])]
     basis = [REVISION, uses_dinov2(setup), detector["method"], *(d for d in said if d[0] == "sample")]
-    return _digest(basis), _digest(said)
+    return _digest(basis), _digest(said + [rival["basis"] for rival in rivals(db, detector, setup)])
+
+
+def rivals(db: Connection, detector: Row, setup: Setup) -> list[Row]:
+    """The breeds that learn from each other's samples."""
+    if detector["kind"] != BREED or not uses_dinov2(setup) or detector["method"] not in (None, "dinov2"):
+        return []
+    others = (row for row in detectors.everything(db) if row["id"] != detector["id"])
+    return [row for row in others if row["kind"] == BREED and row["chosen_method"] == "dinov2"]
 
 
 def is_stale(db: Connection, detector: Row, setup: Setup) -> bool:
