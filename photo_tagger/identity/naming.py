@@ -76,7 +76,6 @@ class Namer:
         describe: Callable[[list[int]], list[Looks]],
     ) -> None:
         self._group, self._gallery, self._objections, self._describe = group, gallery, objections, describe
-        self._whole = group.whole
         self._cue = "face" if group.looks and group.looks.calibration.cue == "face" else "body"
         members = [member for sighting in group.sightings.values() for member in sighting]
         told: dict[int, dict] = {tie: {} for tie in Tie}
@@ -90,7 +89,7 @@ class Namer:
     def names(self) -> Iterator[tuple[Member, Name]]:
         """For the members that the user has not named, where there is one."""
         looks = self._group.looks
-        everyones = candidates_for(looks, self._whole, self._gallery, self._claims)
+        everyones = candidates_for(looks, self._group.whole, self._gallery, self._claims)
         for row, (clearest, members) in enumerate(self._group.sightings.items()):
             told = {member.told for member in members if member.told}
             if told and all(member.told for member in members):
@@ -141,8 +140,8 @@ class Namer:
         anchors = {row: member.told for row, member in enumerate(members) if member.told}
         rest = [row for row, member in enumerate(members) if not member.told]
         for looks in cues:
-            if self._whole and looks.calibration is self._whole.calibration:
-                everyones = candidates_for(looks, self._whole, self._gallery, self._claims)
+            if self._group.whole and looks.calibration is self._group.whole.calibration:
+                everyones = candidates_for(looks, self._group.whole, self._gallery, self._claims)
                 for row in [row for row in rest if members[row].tie == Tie.LOOKS]:
                     allowed = self._allowed(everyones[row], [members[row]], set())
                     if choice := choose(allowed, looks[row : row + 1], self._gallery):

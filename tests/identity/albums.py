@@ -19,7 +19,7 @@ MAKERS = [
     Calibration("clothes", "clothes", slope=20, even=0.4),
     Calibration("fur", "coat", slope=25, even=0.4),
 ]
-LENGTH = 400
+LENGTH = 512
 AXES: dict[str, int] = {}  # each word has a direction to itself
 
 

@@ -1,3 +1,4 @@
+import random
 from datetime import date
 
 import pytest
@@ -199,6 +200,33 @@ def test_tags_with_no_box_suggest_the_group_that_they_have_in_common(album):
     assert album.names() == {}
     album.decide.tag("Ann", [(tagged[1], None)])
     assert album.names() == {"a": "Ann?", "b": "Ann?", "c": "Ann?"}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_after_any_edits_the_names_are_those_of_a_fresh_start(album, seed):
+    chance = random.Random(seed)
+    for n in range(45):
+        day, present = chance.randrange(15), chance.sample(range(6), 2)
+        faces = [
+            {f"family{p % 2}": chance.uniform(1, 2), f"own{p}": 1, f"pose{n}": chance.random()}
+            for p in present
+        ]
+        everyone = [
+            Seen(f if chance.random() < 0.7 else None, f"{p} on {day}")
+            for f, p in zip(faces, present, strict=True)
+        ]
+        album.add(f"photo{n}", day, *everyone)
+        if n >= 15:
+            key = chance.choice(list(album.rows()))
+            edits = [
+                lambda key: album.name(key, chance.choice("ABCD")),
+                album.reject,
+                lambda _: album.library.history.undo(),
+            ]
+            chance.choices(edits, [3, 2, 1])[0](key)
+    names = album.names()
+    assert names
+    assert album.names(afresh=True) == names
 
 
 def test_a_decision_made_while_names_are_worked_out_is_never_contradicted(two_days, monkeypatch):

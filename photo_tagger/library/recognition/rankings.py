@@ -53,7 +53,8 @@ def merge_suggestions(db: Connection, card: int) -> list[int]:
         best = np.argsort(-evidence)[:MOST_COMPARED]
         matches += zip(evidence[best].tolist(), groups[best].tolist(), strict=True)
 
-    photos, met, suggested = set(individuals.photos_of(db, card)), {card, None}, []
+    photos, met = set(individuals.photos_of(db, card)), {card}
+    suggested: list[int] = []
     for score, group in sorted(matches, reverse=True):
         if score < WORTH_A_LOOK or len(suggested) == MOST_SUGGESTED:
             break
