@@ -82,7 +82,7 @@ class Page(QWidget):
     def _refresh_at_leisure(self) -> None:
         self._stale = True
         if not self._reading and not self._later.isActive():
-            wait = self._rested_at - time.monotonic() if self.workspace.scanning else 0
+            wait = self._rested_at - time.monotonic() if self.workspace.detecting.searching else 0
             self._later.start(max(round(1000 * wait), 0))
 
     def _held(self) -> bool:
