@@ -73,7 +73,7 @@ def clutter(lesson: Lesson, most: int) -> list[np.ndarray]:
 def trial_pictures(lesson: Lesson) -> tuple[list[np.ndarray], bool]:
     """Pictures in which to count false alarms, and whether they are known to hold no positive."""
     if len(lesson.backgrounds) < FEW <= len(lesson.library):
-        return [lesson.library[index] for index in range(min(len(lesson.library), TRIED))], False
+        return [reduced(lesson.library[index]) for index in range(min(len(lesson.library), TRIED))], False
     return clutter(lesson, TRIED)[::-1], True
 
 

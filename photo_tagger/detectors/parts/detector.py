@@ -11,34 +11,59 @@ from photo_tagger.detectors.parts.drawing import draw_parts
 from photo_tagger.detectors.windows import SizePrior, reduced
 from photo_tagger.geometry import Box
 from photo_tagger.vision import surface
-from photo_tagger.vision.figures.pet_faces import Proposals, pool
+from photo_tagger.vision.boxes import overlap
+from photo_tagger.vision.figures.pet_faces import HEAD_SIZES, Proposals, pool
 from photo_tagger.vision.parts import PartModel, Span, place, scales
 
 MOST_PROPOSALS = 6
 SURELY_A_HEAD = 0.4
-
-
-def finds(proposals: Proposals, look: np.ndarray) -> list[Find]:
-    scores = proposals.scores + proposals.surfaces @ look
-    return [Find(Box(*proposals.boxes[i].tolist()), float(scores[i])) for i in np.argsort(-scores)]
+PET_ODDS = 6  # the log odds against a thing, for each point of score of a pet's head in it
 
 
 @dataclass(frozen=True, eq=False)
-class Finder:
+class HeadFinder:
+    """One of the pool's models, or an adaptation of one."""
+
     model: PartModel
-    span: Span
-    prior: SizePrior | None  # None for the pool's models and their adaptations, which find any pet's head
 
     def propose(self, pixels: np.ndarray) -> Proposals:
-        """Best first. Being a fine head says nothing of the breed, so a head's score has a ceiling."""
-        pixels = reduced(pixels)
+        """Best first. Being a fine head says nothing of the breed, so scores have a ceiling."""
+        found = place(self.model, scales(pixels, self.model.shape, HEAD_SIZES)).distinct(MOST_PROPOSALS)
+        heads = pool().checked(pixels, found)
+        return heads._replace(scores=np.minimum(heads.scores, SURELY_A_HEAD))
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return self.model.arrays()
+
+
+@dataclass(frozen=True, eq=False)
+class ThingFinder:
+    """A model from the samples alone. Dogs and cats, common in photos, are most of what fools a weak one."""
+
+    model: PartModel
+    span: Span
+    prior: SizePrior
+    pet_likeness: float  # the score of a pet's head that the samples themselves reach
+
+    def propose(self, pixels: np.ndarray) -> Proposals:
         found = place(self.model, scales(pixels, self.model.shape, self.span), self.prior).distinct(
             MOST_PROPOSALS
         )
-        if self.prior:
-            return Proposals(found.boxes, found.scores, surface.describe(pixels, found.boxes))
-        heads = pool().checked(pixels, found)
-        return heads._replace(scores=np.minimum(heads.scores, SURELY_A_HEAD))
+        heads = pool().heads_in(pixels, self.pet_likeness - 0.5)
+        excess = (overlap(found.boxes, heads.boxes) > 0.5) * (heads.scores - self.pet_likeness)
+        scores = found.scores - PET_ODDS * self.prior.weight * excess.max(axis=1, initial=0)
+        return Proposals(found.boxes, scores, surface.describe(pixels, found.boxes))
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return self.model.arrays() | {
+            "sizes": np.array(self.span[:2]),
+            "stretches": np.array(self.span.stretches),
+            "prior": np.array(self.prior),
+            "pet_likeness": np.array(self.pet_likeness),
+        }
+
+
+Finder = HeadFinder | ThingFinder
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,21 +72,24 @@ class PartDetector:
     look: np.ndarray  # weights on `surface.describe`
 
     def find(self, pixels: np.ndarray, animals: Sequence[Box] = ()) -> list[Find]:
-        return finds(self.finder.propose(pixels), self.look)
+        return finds(self.finder.propose(reduced(pixels)), self.look)
 
     def draw(self) -> np.ndarray:
         return draw_parts(self.finder.model)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        span, prior = self.finder.span, self.finder.prior
-        return self.finder.model.arrays() | {
-            "span": np.array([span.smallest, span.largest, *span.stretches]),
-            "prior": np.array(prior or ()),
-            "look": self.look,
-        }
+        return self.finder.arrays() | {"look": self.look}
 
     @classmethod
     def load(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        (smallest, largest, *stretches), prior = arrays["span"].tolist(), arrays["prior"].tolist()
-        span = Span(smallest, largest, tuple(stretches))
-        return cls(Finder(PartModel.load(arrays), span, SizePrior(*prior) if prior else None), arrays["look"])
+        model = PartModel.load(arrays)
+        if "prior" not in arrays:
+            return cls(HeadFinder(model), arrays["look"])
+        smallest, largest = arrays["sizes"].tolist()
+        span, prior = Span(smallest, largest, tuple(arrays["stretches"].tolist())), arrays["prior"].tolist()
+        return cls(ThingFinder(model, span, SizePrior(*prior), float(arrays["pet_likeness"])), arrays["look"])
+
+
+def finds(proposals: Proposals, look: np.ndarray) -> list[Find]:
+    scores = proposals.scores + proposals.surfaces @ look
+    return [Find(Box(*proposals.boxes[i].tolist()), float(scores[i])) for i in np.argsort(-scores)]

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from photo_tagger.detectors.method import BREED, Candidate, Lesson, Strategy
-from photo_tagger.detectors.parts.detector import Finder, PartDetector
+from photo_tagger.detectors.method import BREED, Candidate, Lesson, Sample, Strategy
+from photo_tagger.detectors.parts.detector import HeadFinder, PartDetector, ThingFinder
 from photo_tagger.detectors.parts.evidence import Evidence, discriminant, fit, scores_of
 from photo_tagger.detectors.parts.latent import Scene, Schedule, on_box, train
 from photo_tagger.detectors.parts.start import first_model, root_shape
 from photo_tagger.detectors.parts.trial import tried
-from photo_tagger.detectors.windows import SizePrior, aspect_of, clutter, folds, log_odds_unit
+from photo_tagger.detectors.windows import SizePrior, around, aspect_of, clutter, folds, log_odds_unit
 from photo_tagger.vision.figures.pet_faces import HEAD_SIZES, pool
 from photo_tagger.vision.parts import PartModel, Span, place, scales
 
@@ -64,7 +64,8 @@ class Parts:
             [place(model, scales(s.pixels, shape, span)).scores.max(initial=-1) for s in measured]
         )
         prior = SizePrior.of(lesson.samples, log_odds_unit(np.concatenate(held_out), false))
-        finders = [Finder(each, span, prior) for each in (model, *without)]
+        pet_likeness = _pet_likeness(lesson.samples)
+        finders = [ThingFinder(each, span, prior, pet_likeness) for each in (model, *without)]
         return tried(lesson, Strategy.SAMPLES_ONLY, finders[0], finders[1:], OBJECT_LOOK * false.std())
 
 
@@ -76,14 +77,14 @@ def _from_pool(lesson: Lesson, mined: Sequence[Scene]) -> Iterator[Candidate]:
 
     title = max(pool().models, key=fitness)
     auxiliary = pool().models[title]
-    unchanged = Finder(auxiliary, HEAD_SIZES, None)
+    unchanged = HeadFinder(auxiliary)
     yield tried(lesson, Strategy.AS_IS, unchanged, [unchanged], BREED_LOOK, title)
 
     model, evidence = train(auxiliary, lesson.samples, mined, HEAD_SIZES, ADAPTING, lesson.rejections)
     without = _without_each_fold(
         evidence, lambda rest: fit(auxiliary, rest, ADAPTING.cost, ADAPTING.positive_weight)
     )
-    finders = [Finder(each, HEAD_SIZES, None) for each in (model, *without)]
+    finders = [HeadFinder(each) for each in (model, *without)]
     yield tried(lesson, Strategy.ADAPTED, finders[0], finders[1:], BREED_LOOK, title)
 
 
@@ -94,6 +95,12 @@ def _without_each_fold(evidence: Evidence, refit: Callable[[Evidence], PartModel
         return [refit(evidence)]
     everything = np.arange(len(evidence.labels))
     return [refit(evidence.only(np.delete(everything, positives[fold]))) for fold in folds(len(positives))]
+
+
+def _pet_likeness(samples: Sequence[Sample]) -> float:
+    """How well a pet's head scores in most of the samples, and at least as well as in ordinary things."""
+    scores = [pool().heads_in(around(sample).pixels, 0).scores.max(initial=0) for sample in samples]
+    return float(np.quantile(scores, 0.75))
 
 
 def _stretches(wider: np.ndarray) -> tuple[float, ...]:

@@ -5,8 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from photo_tagger.detectors.method import BREED, Candidate, Lesson, Sample, Strategy
-from photo_tagger.detectors.parts.detector import SURELY_A_HEAD, Finder, PartDetector, finds
-from photo_tagger.detectors.windows import best_score, folds, null_scores, on_trial, score_on, trial_pictures
+from photo_tagger.detectors.parts.detector import SURELY_A_HEAD, Finder, PartDetector, ThingFinder, finds
+from photo_tagger.detectors.windows import (
+    best_score,
+    folds,
+    null_scores,
+    on_trial,
+    reduced,
+    score_on,
+    trial_pictures,
+)
 from photo_tagger.geometry import WHOLE
 from photo_tagger.vision import surface
 from photo_tagger.vision.boxes import iou
@@ -27,7 +35,9 @@ def tried(
     """`without` has a finder for each fold. `weight` is the score for one standard deviation of likeness."""
     count = len(lesson.samples)
     trials = [on_trial(lesson.samples, index) for index in range(count)]
-    unseen = [without[index % len(without)].propose(trial.pixels) for index, trial in enumerate(trials)]
+    unseen = [
+        without[index % len(without)].propose(reduced(trial.pixels)) for index, trial in enumerate(trials)
+    ]
     pictures, clean = trial_pictures(lesson)
     elsewhere = [finder.propose(pixels) for pixels in pictures]
 
@@ -50,7 +60,11 @@ def tried(
     false = np.array([best_score(finds(proposals, look)) for proposals in elsewhere])
     as_heads = np.resize([proposals.scores.max(initial=-np.inf) for proposals in unseen], len(heads))
     negatives = np.concatenate([false if clean else null_scores(false), as_heads + heads @ look])
-    boundary = None if finder.prior else SURELY_A_HEAD + float(others.mean(axis=0) @ look) + ALIKE * weight
+    boundary = (
+        None
+        if isinstance(finder, ThingFinder)
+        else SURELY_A_HEAD + float(others.mean(axis=0) @ look) + ALIKE * weight
+    )
     return Candidate(strategy, PartDetector(finder, look), held_out, negatives, title, boundary)
 
 

@@ -6,7 +6,7 @@ check it and tell its species.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +44,15 @@ class Pool:
     is_cat: np.ndarray
     heads: np.ndarray  # `surface.describe` of assorted heads, as a background for breeds
 
+    @cached_property
+    def any_pet(self) -> PartModel:
+        return PartModel.mixture([self.models[DOGS], self.models[CATS]])
+
+    def heads_in(self, pixels: np.ndarray, least: float) -> Proposals:
+        """Those of dogs and cats. Placements that score under `least` are not worth checking."""
+        found = place(self.any_pet, scales(pixels, self.any_pet.shape, HEAD_SIZES)).distinct(MOST_PETS)
+        return self.checked(pixels, found.only(found.scores > least))
+
     def checked(self, pixels: np.ndarray, found: Placements) -> Proposals:
         """A part model's heads, best first: framed, and rescored by their colour and texture."""
         boxes = framed(pixels, found.boxes, self.framing)
@@ -65,10 +74,6 @@ def pool() -> Pool:
 
 
 class PetFaces:
-    def __init__(self) -> None:
-        self._pool = pool()
-        self._model = PartModel.mixture([self._pool.models[DOGS], self._pool.models[CATS]])
-
     def find(self, pixels: np.ndarray, faces: Sequence[Face]) -> list[Figure]:
         """The head and chest of each sure pet."""
         sure = [head for head in self.heads(pixels, PROMISING) if head.score > 0.5]
@@ -76,11 +81,8 @@ class PetFaces:
 
     def heads(self, pixels: np.ndarray, least: float = -1.0) -> list[Figure]:
         """Best first, unsure ones too, down to the least score of a part model."""
-        found = place(self._model, scales(pixels, self._model.shape, HEAD_SIZES)).distinct(MOST_PETS)
-        heads = self._pool.checked(pixels, found.only(found.scores > least))
+        heads = pool().heads_in(pixels, least)
         return [
-            Figure(
-                Box(*box.tolist()), float(1 / (1 + np.exp(3 * (SURE - score)))), self._pool.species(vector)
-            )
+            Figure(Box(*box.tolist()), float(1 / (1 + np.exp(3 * (SURE - score)))), pool().species(vector))
             for box, score, vector in zip(*heads, strict=True)
         ]
