@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 PERSON = "person"
+ANIMAL = "animal"  # the kind of a pet that no detector saw
 
 
 @dataclass(frozen=True)

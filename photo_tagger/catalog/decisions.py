@@ -7,6 +7,7 @@ from photo_tagger.appearance import PERSON
 from photo_tagger.catalog.database import AMONG, Connection, Row, column, listed, value
 from photo_tagger.catalog.edits import Edit, Renaming
 from photo_tagger.catalog.individuals import called, on_card
+from photo_tagger.geometry import Box
 from photo_tagger.names import checked, key_of
 
 ANCHORS_IN_A_GROUP = 40  # enough, one an event, for its name to survive a change of engine
@@ -49,6 +50,12 @@ def claim(edit: Edit, appearance: Row, verdict: str, subject_id: int | None = No
         )
         return earlier["id"]
     return _record(edit, appearance, verdict, subject_id)
+
+
+def draw(edit: Edit, photo_id: int, subject_id: int, kind: str, face: Box | None, body: Box | None) -> None:
+    """Say that the subject is where nobody was detected or, with no box, somewhere in the photo."""
+    said = {"photo_id": photo_id, "verdict": "is", "subject_id": subject_id, "kind": kind}
+    edit.insert("decisions", **said, face=face, body=body, drawn=1)
 
 
 def withdraw(edit: Edit, appearance: Row) -> None:

@@ -8,17 +8,17 @@ from collections.abc import Callable, Sequence
 from datetime import date
 
 from photo_tagger.appearance import PERSON
-from photo_tagger.catalog import attaching, decisions, individuals, photos, search
+from photo_tagger.catalog import decisions, individuals, search
 from photo_tagger.catalog.database import Catalog, Connection, Row
 from photo_tagger.catalog.edits import Edit
 from photo_tagger.errors import UserError
 from photo_tagger.geometry import Box
 from photo_tagger.library.history import History
+from photo_tagger.library.places import Place, tag_places, untag_places, usable
 from photo_tagger.names import checked, key_of
 from photo_tagger.records import Card, Outcome, Question
 
 GONE = "Those photos have been regrouped meanwhile; please try again."
-ANIMAL = "animal"  # the kind of a pet that no detector saw
 
 
 class NameTaken(UserError):
@@ -85,35 +85,28 @@ class Decisions:
 
     def move_box(self, appearance_id: int, face: Box | None, body: Box | None) -> Outcome:
         label = "Move box"
+        face, body = face and usable(face), body and usable(body)
         with self._history.step(label) as edit:
             (appearance,) = _appearances(edit.db, [appearance_id])
             subject = appearance["subject_id"] if appearance["status"] != "suggested" else None
             subject = subject or decisions.subject_for(edit, None, appearance["kind"] != PERSON)
             decision = decisions.claim(edit, appearance, "is", subject)
-            edit.update(
-                "decisions", decision, face=face and _usable(face), body=body and _usable(body), drawn=1
-            )
+            edit.update("decisions", decision, face=face, body=body, drawn=1)
         return Outcome(label, 1, subject)
 
     # Photos
 
-    def tag(self, name: str, places: Sequence[tuple[int, Box | None]], *, pet: bool = False) -> Outcome:
+    def tag(self, name: str, places: Sequence[Place], *, pet: bool = False) -> Outcome:
         """Name the appearance at each box, or a new one. With no box: somewhere in the photo."""
         label = f"Tag as {checked(name)}"
         with self._history.step(label) as edit:
             subject = tag_places(edit, name, places, pet=pet)
         return Outcome(label, len(places), subject)
 
-    def untag(self, subject: int, places: Sequence[tuple[int, Box | None]]) -> Outcome:
+    def untag(self, subject: int, places: Sequence[Place]) -> Outcome:
         """Reject a name for the appearance at each box. With no box: for everyone in the photo."""
         with self._history.step("Reject") as edit:
-            for photo, box in places:
-                if box is None:
-                    decisions.deny(edit, photo, subject)
-                elif there := _at(edit.db, photo, box):
-                    decisions.reject(edit, there, subject)
-                else:
-                    raise UserError("Nobody is at that box.")
+            untag_places(edit, subject, places)
         return Outcome("Reject", len(places), subject)
 
     # Cards
@@ -161,9 +154,8 @@ class Decisions:
         with self._history.step("Choose cover") as edit:
             subject = self._as_subject(edit, _card(edit.db, card), leaving_out=[appearance_id])
             (appearance,) = _appearances(edit.db, [appearance_id])
-            edit.update(
-                "subjects", subject, cover_decision_id=decisions.claim(edit, appearance, "is", subject)
-            )
+            cover = decisions.claim(edit, appearance, "is", subject)
+            edit.update("subjects", subject, cover_decision_id=cover)
         return Outcome("Choose cover", 1, subject)
 
     def set_born(self, card: int, born: date | None) -> Outcome:
@@ -196,9 +188,8 @@ class Decisions:
             chosen = _appearances(edit.db, appearance_ids)
             subject = decisions.subject_for(edit, name, all(a["kind"] != PERSON for a in chosen))
             if name is None and (group := chosen[0]["individual"] or 0) < 0:
-                self._as_subject(
-                    edit, _card(edit.db, group), leaving_out=appearance_ids
-                )  # holds the rest apart
+                # A subject of their own holds the rest of the group apart.
+                self._as_subject(edit, _card(edit.db, group), leaving_out=appearance_ids)
             for appearance in chosen:
                 decisions.withdraw_denials(edit, appearance["photo_id"], subject)
                 decisions.claim(edit, appearance, "is", subject)
@@ -222,14 +213,13 @@ class Decisions:
     def _dismiss(self, label: str, cards: Sequence[int], verdict: str) -> Outcome:
         with self._history.step(label) as edit:
             members = [i for card in cards for i in individuals.members(edit.db, card)]
-            for card in cards:
-                if card > 0:
-                    decisions.drop_samples(edit, card)
+            subjects = [card for card in cards if card > 0]
+            for subject in subjects:
+                decisions.drop_samples(edit, subject)
             for appearance in decisions.appearances(edit.db, members):
                 decisions.claim(edit, appearance, verdict)
-            for card in cards:
-                if card > 0:
-                    decisions.drop_subject(edit, card)
+            for subject in subjects:
+                decisions.drop_subject(edit, subject)
         return Outcome(label, len(members))
 
     @staticmethod
@@ -242,30 +232,6 @@ class Decisions:
         return subject
 
 
-def tag_places(edit: Edit, name: str, places: Sequence[tuple[int, Box | None]], *, pet: bool) -> int:
-    """`Decisions.tag` as part of a larger step. Returns the subject."""
-    found = [(photo, box, _at(edit.db, photo, box and _usable(box))) for photo, box in places]
-    pet = pet or any(there and there["kind"] != PERSON for *_, there in found)
-    subject = decisions.subject_for(edit, name, pet)
-    kind = ANIMAL if _card(edit.db, subject).pet else PERSON
-    for photo, box, there in found:
-        decisions.withdraw_denials(edit, photo, subject)
-        if there := there or (None if box else _presumed(edit.db, photo, subject, kind)):
-            decisions.claim(edit, there, "is", subject)
-        else:
-            boxes = _as_face_or_body(edit.db, photo, box and _usable(box), kind)
-            edit.insert(
-                "decisions",
-                photo_id=photo,
-                verdict="is",
-                subject_id=subject,
-                kind=kind,
-                drawn=1,
-                **boxes,
-            )
-    return subject
-
-
 def _card(db: Connection, card_id: int) -> Card:
     if card := individuals.card(db, card_id):
         return card
@@ -276,33 +242,3 @@ def _appearances(db: Connection, ids: Sequence[int]) -> list[Row]:
     if rows := decisions.appearances(db, ids):
         return rows
     raise UserError(GONE)
-
-
-def _usable(box: Box) -> Box:
-    if not box.clipped().area > 0:
-        raise UserError("A box needs some width and height inside the picture.")
-    return box.clipped()
-
-
-def _at(db: Connection, photo_id: int, box: Box | None) -> Row | None:
-    return box and attaching.at_box(box, decisions.appearances_in(db, photo_id))
-
-
-def _presumed(db: Connection, photo_id: int, subject: int, kind: str) -> Row | None:
-    """Whom a tag with no box must mean: the one who has the name already, or the only one in the photo."""
-    present = [a for a in decisions.appearances_in(db, photo_id) if a["status"] != "ignored"]
-    named = [a for a in present if a["individual"] == subject]
-    alike = [a for a in present if (a["kind"] == PERSON) == (kind == PERSON)]
-    if len(alike) == 1 and alike[0]["status"] in ("unnamed", "suggested") and alike[0]["face"]:
-        return alike[0]
-    return named[0] if named else None
-
-
-def _as_face_or_body(db: Connection, photo_id: int, box: Box | None, kind: str) -> dict[str, Box | None]:
-    """A box drawn round a person is a head if it is about square, and otherwise a body."""
-    photo = photos.get(db, photo_id)
-    if box and photo and kind == PERSON:
-        tallness = box.height * photo["height"] / (box.width * photo["width"])
-        if 0.6 < tallness < 1.6:
-            return {"face": box}
-    return {"body": box}

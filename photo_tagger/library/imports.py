@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from photo_tagger.appearance import PERSON
+from photo_tagger.appearance import ANIMAL, PERSON
 from photo_tagger.catalog import adopting, decisions, exchanged, files, individuals
 from photo_tagger.catalog.attaching import best_fit
 from photo_tagger.catalog.database import Connection, Row
 from photo_tagger.catalog.edits import Edit
 from photo_tagger.exchange.tag import Tag, digest
 from photo_tagger.geometry import Box
-from photo_tagger.library.deciding import ANIMAL
 from photo_tagger.photos.formats import RAW, split_name
 
 _SURE_OVERLAP = 0.35  # of a detected face and a box in another frame, which might meet it by chance
