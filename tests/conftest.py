@@ -17,6 +17,12 @@ settings.register_profile("quick", derandomize=True, max_examples=60, deadline=N
 settings.load_profile("quick")
 
 
+@pytest.fixture(autouse=True)
+def _own_settings(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("settings")
+    monkeypatch.setattr("platformdirs.user_config_path", lambda *_, **__: folder)
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of labelled public photos."""

@@ -18,9 +18,7 @@ if TYPE_CHECKING:
 
 LibraryFolder = Annotated[
     Path | None,
-    typer.Option(
-        "--library", metavar="DIR", help="The library to use. Default: the one in your data folder."
-    ),
+    typer.Option("--library", metavar="DIR", help="The library to use. Default: the window's."),
 ]
 Places = Annotated[
     list[str],

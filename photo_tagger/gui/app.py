@@ -16,9 +16,8 @@ from photo_tagger.gui.icons import app_icon
 from photo_tagger.gui.widgets.dialogs import Dialog
 from photo_tagger.gui.window import Window
 from photo_tagger.gui.workspace import Workspace
-from photo_tagger.library import Library
+from photo_tagger.library import Library, choose_default, default_folder
 from photo_tagger.library.backup import DamagedCatalog
-from photo_tagger.library.library import default_folder
 
 _windows: list[Window] = []  # a window lives only while something refers to it
 
@@ -35,15 +34,14 @@ def run(library_folder: Path | None, folder: Path | None) -> int:
     preferences = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "photo-tagger", "window")
     scheme = preferences.value("scheme")
     theme.use(scheme if scheme in theme.SCHEMES else "system")
-    remembered = preferences.value("library")
-    library = open_library(library_folder or (Path(remembered) if remembered else None), preferences)
+    library = open_library(library_folder)
     if library is None:
         return 1
     _windows.append(open_window(library, preferences, folder))
     return application.exec()
 
 
-def open_library(folder: Path | None, preferences: QSettings) -> Library | None:
+def open_library(folder: Path | None) -> Library | None:
     """The library, or another that the user picks if this one cannot be opened."""
     try:
         return Library(folder, interactive=True)
@@ -52,7 +50,7 @@ def open_library(folder: Path | None, preferences: QSettings) -> Library | None:
             return restored
         dialog = Dialog(None, "The library cannot be opened", str(error), "Choose another…")
     if dialog.exec() and (other := desktop.choose_library(None)):
-        return _adopt(other, preferences)
+        return _adopt(other)
     return None
 
 
@@ -78,15 +76,14 @@ def open_window(library: Library, preferences: QSettings, folder: Path | None = 
     return window
 
 
-def _adopt(folder: Path, preferences: QSettings) -> Library | None:
+def _adopt(folder: Path) -> Library | None:
     """Open a library that the user chose, and come back to it next time."""
-    if library := open_library(folder, preferences):
-        preferences.setValue("library", str(library.folder))
+    if library := open_library(folder):
+        choose_default(library.folder)
     return library
 
 
 def _switch(window: Window, folder: Path) -> None:
-    preferences = window.workspace.preferences
-    if library := _adopt(folder, preferences):
-        _windows.append(open_window(library, preferences))
+    if library := _adopt(folder):
+        _windows.append(open_window(library, window.workspace.preferences))
         window.close()

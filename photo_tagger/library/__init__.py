@@ -4,6 +4,7 @@ Every call blocks and may come from any thread. Long jobs are generators of `Pro
 next step to pause one, and close it to stop it.
 """
 
-from photo_tagger.library.library import Library, default_folder
+from photo_tagger.library.library import Library
+from photo_tagger.library.location import choose_default, default_folder
 
-__all__ = ["Library", "default_folder"]
+__all__ = ["Library", "choose_default", "default_folder"]

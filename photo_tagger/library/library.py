@@ -5,14 +5,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-import platformdirs
-
 from photo_tagger.catalog.database import Catalog
 from photo_tagger.errors import UserError
 from photo_tagger.library.browsing import Photos
 from photo_tagger.library.deciding import Decisions
 from photo_tagger.library.folders import Folders
 from photo_tagger.library.history import History
+from photo_tagger.library.location import default_folder
 from photo_tagger.library.people import People
 from photo_tagger.library.registration.detectors import Detectors
 
@@ -24,10 +23,6 @@ if TYPE_CHECKING:
     from photo_tagger.library.scanning import Scanner
 
 CATALOG_FILE = "catalog.sqlite"
-
-
-def default_folder() -> Path:
-    return platformdirs.user_data_path("photo-tagger", appauthor=False) / "library"
 
 
 class Library:

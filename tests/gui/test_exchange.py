@@ -158,10 +158,10 @@ def test_a_catalogue_that_will_not_open_is_restored_if_the_user_agrees(
     answer_next_dialog("The catalogue is damaged", answer)
     if answer == "no":
         answer_next_dialog("The library cannot be opened", "no")
-        assert app.open_library(library.folder, preferences) is None
+        assert app.open_library(library.folder) is None
         assert library.catalog.path.read_bytes() == b"ruined" * 1000
         return
-    user = use(app.open_window(app.open_library(library.folder, preferences), preferences))
+    user = use(app.open_window(app.open_library(library.folder), preferences))
     assert (len(user.items), user.library.people.called("Ann").photos) == (2, 1)
     (aside,) = library.folder.glob("damaged-*/catalog.sqlite")
     assert aside.read_bytes() == b"ruined" * 1000

@@ -11,7 +11,7 @@ from photo_tagger.appearance import PERSON, Appearance
 from photo_tagger.gui import app
 from photo_tagger.gui.places import PLACES
 from photo_tagger.gui.status import JobBar
-from photo_tagger.library import Library
+from photo_tagger.library import Library, default_folder
 from photo_tagger.records import Progress
 from tests import pictures
 from tests.fakes import boxes, descriptor
@@ -154,7 +154,7 @@ def test_another_library_can_be_chosen_without_mixing_with_other_files(
     QTest.mouseClick(user.button("Use another…"), LEFT)
     assert not user.window.isVisible()
     assert use(app._windows[-1]).library.folder == tmp_path / "Photo Tagger library"
-    assert preferences.value("library") == str(tmp_path / "Photo Tagger library")
+    assert default_folder() == tmp_path / "Photo Tagger library"
 
 
 def test_every_button_has_a_name_and_every_page_fits_the_smallest_window(named, user):
