@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from photo_tagger.appearance import PERSON
+from photo_tagger.catalog import adopting
 from photo_tagger.catalog.database import AMONG, Connection, Row, column, listed, value
 from photo_tagger.catalog.edits import Edit, Renaming
 from photo_tagger.catalog.individuals import called, on_card
@@ -31,12 +32,16 @@ def subject_for(edit: Edit, name: str | None, pet: bool) -> int:
 
 
 def about(db: Connection, appearance: Row) -> list[Row]:
-    sql = "SELECT d.* FROM decisions d JOIN attachments ON decision_id = id WHERE appearance_id = ?"
-    return db.execute(sql, (appearance["id"],)).fetchall()
+    """The decisions attached to it, and those on its very boxes that this edit has yet to attach."""
+    sql = """SELECT d.* FROM decisions d LEFT JOIN attachments ON decision_id = id
+        WHERE photo_id = :photo_id AND coalesce(
+            appearance_id = :id, face IS :face AND body IS :body AND coalesce(face, body) IS NOT NULL
+        ) ORDER BY id"""
+    return db.execute(sql, dict(appearance)).fetchall()
 
 
 def claim_on(db: Connection, appearance: Row) -> Row | None:
-    return next((d for d in about(db, appearance) if d["verdict"] != "is not"), None)
+    return next((d for d in reversed(about(db, appearance)) if d["verdict"] != "is not"), None)
 
 
 def claim(edit: Edit, appearance: Row, verdict: str, subject_id: int | None = None) -> int:
@@ -55,7 +60,8 @@ def claim(edit: Edit, appearance: Row, verdict: str, subject_id: int | None = No
 def draw(edit: Edit, photo_id: int, subject_id: int, kind: str, face: Box | None, body: Box | None) -> None:
     """Say that the subject is where nobody was detected or, with no box, somewhere in the photo."""
     said = {"photo_id": photo_id, "verdict": "is", "subject_id": subject_id, "kind": kind}
-    edit.insert("decisions", **said, face=face, body=body, drawn=1)
+    said_here = {"face": face, "body": body, "drawn": 1, "imported": 0}
+    adopting.adopt(edit, said | said_here, adopting.decisions_in(edit.db, photo_id))
 
 
 def withdraw(edit: Edit, appearance: Row) -> None:

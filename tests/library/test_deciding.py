@@ -170,3 +170,17 @@ def test_any_edits_undo_to_the_start_and_redo_to_the_end(library, family):
     while library.history.redo():
         pass
     assert dump(library, "subjects", "decisions") == at_end
+
+
+@pytest.mark.parametrize(("photo", "box"), [(0, boxes(0, 2)[0]), (8, Box(0.1, 0.1, 0.3, 0.9))])
+def test_a_tag_given_twice_at_once_goes_with_one_rejection(library, family, photo, box):
+    zoe = library.decide.tag("Zoe", [(family[photo], box)] * 2).card
+    library.decide.untag(zoe, [(family[photo], box)])
+    assert found(library, "Zoe") == []
+
+
+def test_drawing_a_box_again_takes_back_its_rejection(library, family):
+    place = [(family[8], Box(0.1, 0.1, 0.3, 0.9))]
+    library.decide.untag(library.decide.tag("Zoe", place).card, place)
+    library.decide.tag("Zoe", place)
+    assert [decision[2] for decision in dump(library, "decisions")[0]] == ["is"]
