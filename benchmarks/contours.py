@@ -1,6 +1,8 @@
-"""The contour detector under its paper's protocol, and the product's default choice on the same pictures.
+"""The contour detector under its paper's protocol, and the product's own choice on the same pictures.
 
-python -m benchmarks.contours DATA [horses|cars] [stages|default]
+python -m benchmarks.contours DATA [horses] [cars] [stages] [default] [builtin]
+
+`default` needs DINOv2; `builtin` is the choice with no downloaded model.
 """
 
 import sys
@@ -16,29 +18,26 @@ from photo_tagger.detectors.contours.star import Star
 from photo_tagger.detectors.detector import Detector, learn
 from photo_tagger.detectors.method import OBJECT, Lesson
 from photo_tagger.geometry import Box
+from photo_tagger.models.store import ModelStore
 
-PUBLISHED = {"horses": 0.921, "cars": 0.928}
+SETS = {"horses": side_views.horses, "cars": side_views.cars}
 FEATURES, ROUNDS = 1000, 300
-COPIES = {"horses": 2, "cars": 0}  # the cars are twice as many, and rigid
+PICTURES = 150  # of the thing, at most, once altered copies are counted
 
 
-def stages(views: SideViews, copies: int) -> str:
+def stages(views: SideViews) -> str:
     """Boxes serve only to make masks where the set has none: the first stage places the other things."""
-    pictures = []
-    for index, sample in enumerate(views.samples):
-        middle = _centre(sample.box, sample.pixels)
-        if index >= MASKED:
-            pictures.append(
-                Picture(sample.pixels, np.divide(sample.pixels.shape[:2], 2), doubt=views.off_centre)
-            )
-        elif views.masks:
-            pictures.append(
-                Picture(sample.pixels, np.argwhere(views.masks[index]).mean(axis=0), views.masks[index])
-            )
+    pictures = [
+        Picture(s.pixels, np.divide(s.pixels.shape[:2], 2), doubt=views.off_centre) for s in views.samples
+    ]
+    for index, sample in enumerate(views.samples[:MASKED]):
+        if views.masks:
+            pictures[index] = Picture(sample.pixels, _centroid(views.masks[index]), views.masks[index])
         else:
-            pictures.append(Picture(sample.pixels, middle, grab_cut(sample.pixels, sample.box)))
+            mask = grab_cut(sample.pixels, sample.box)
+            pictures[index] = Picture(sample.pixels, _middle(sample.box, sample.pixels), mask)
     trainer = Trainer(pictures[:MASKED], FEATURES)
-    first = trainer.first_stage(views.backgrounds[:MASKED])
+    first, copies = trainer.first_stage(views.backgrounds[:MASKED]), PICTURES // len(pictures) - 1
     examples = [each for picture in pictures for each in trainer.examples_of(picture, first, copies)]
     examples += [trainer.false_alarms(pixels, first) for pixels in views.backgrounds]
     second = trainer.boost(examples, ROUNDS)
@@ -46,35 +45,46 @@ def stages(views: SideViews, copies: int) -> str:
     def recall(star: Star) -> float:
         return views.recall_at_equal_error(lambda pixels: star.peaks(pixels, 2 * trainer.apart))
 
-    return f"first stage {recall(first):.1%}, second stage {recall(second):.1%}"
+    return f"first {recall(first):.1%}, second {recall(second):.1%}"
 
 
-def default(views: SideViews) -> str:
-    """As a user would get it: from boxes, and searching every scale."""
-    choice = learn(Lesson(OBJECT, views.samples, backgrounds=views.backgrounds), None)
+def chosen(views: SideViews, store: ModelStore | None) -> str:
+    """From boxes, and over scales, as a user gets it. The masks show where in a box the centroid is."""
+    choice = learn(Lesson(OBJECT, views.samples, backgrounds=views.backgrounds), store)
     detector = Detector.chosen(choice)
+    offsets = [
+        _centroid(m) - _middle(s.box, s.pixels) for s, m in zip(views.samples, views.masks, strict=False)
+    ]
+    offset = np.mean(offsets, axis=0) if offsets else 0
 
     def search(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         finds = detector.search(pixels)
-        return np.array([_centre(find.box, pixels) for find in finds]), np.array(
-            [find.score for find in finds]
-        )
+        return np.array([_middle(f.box, pixels) + offset for f in finds]), np.array([f.score for f in finds])
 
-    return f"default ({choice.method}) {views.recall_at_equal_error(search):.1%}"
+    return f"{views.recall_at_equal_error(search):.1%} by {choice.method}"
 
 
-def _centre(box: Box, pixels: np.ndarray) -> np.ndarray:
+def _middle(box: Box, pixels: np.ndarray) -> np.ndarray:
     return np.array([box.top + box.bottom, box.left + box.right]) / 2 * pixels.shape[:2]
 
 
-def main(data: Path, only: set[str]) -> None:
-    for name in sorted(only & set(PUBLISHED) or PUBLISHED):
-        views = getattr(side_views, name)(data)
-        if "default" not in only:
-            print(f"{name}: {stages(views, COPIES[name])}; published {PUBLISHED[name]:.1%}", flush=True)
-        if "stages" not in only:
-            print(f"{name}: {default(views)}", flush=True)
+def _centroid(mask: np.ndarray) -> np.ndarray:
+    return np.argwhere(mask).mean(axis=0)
+
+
+RUNS = {
+    "stages": stages,
+    "default": lambda views: chosen(views, ModelStore()),
+    "builtin": lambda views: chosen(views, None),
+}
+
+
+def main(data: Path, only: list[str]) -> None:
+    for name in [word for word in only if word in SETS] or SETS:
+        views = SETS[name](data)
+        for run in [word for word in only if word in RUNS] or RUNS:
+            print(f"{name}, {run}: {RUNS[run](views)}", flush=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), set(sys.argv[2:]))
+    main(Path(sys.argv[1]), sys.argv[2:])

@@ -66,7 +66,7 @@ def horses(data: Path) -> SideViews:
 
 
 def cars(data: Path) -> SideViews:
-    """100 of the car crops. The other crops are no bigger than a car, so ten at a time are tiled into backgrounds."""
+    """100 of the car crops. The other crops are no bigger than a car, so ten make one background."""
     crops = data / "cars/TrainImages"
     others = np.stack([_read(crops / f"neg-{n}.jpg") for n in range(500)]).reshape(50, 5, 2, *CAR_CROP, 3)
     tests = []

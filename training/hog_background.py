@@ -37,7 +37,7 @@ def _square(pixels: np.ndarray) -> np.ndarray:
 
 
 def _covariances(cells: np.ndarray) -> np.ndarray:
-    """For offsets down and to either side. Dividing all by one count keeps any window's covariance positive."""
+    """For offsets down and to either side. One divisor for all keeps any window's covariance positive."""
     padded = (SIDE + LONGEST_SIDE,) * 2
     spectra = np.moveaxis(np.fft.rfft2(cells, padded, axes=(1, 2)), 0, 2)
     sums = np.fft.irfft2(spectra.conj().swapaxes(2, 3) @ spectra, padded, axes=(0, 1))

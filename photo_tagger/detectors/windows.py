@@ -18,7 +18,7 @@ _ANY_SIZE = 0.05  # how likely a size is when far from the samples', against one
 
 
 class SizePrior(NamedTuple):
-    """Favours boxes that fill as much of their photo as the samples do, and large ones, of which there are few.
+    """Favours boxes that fill as much of their photo as the samples do, and discounts the many small ones.
 
     The weaker a detector is, the more this counts: `weight` is the score that is worth one unit of log odds.
     """
@@ -37,7 +37,7 @@ class SizePrior(NamedTuple):
 
 
 def log_odds_unit(positives: np.ndarray, negatives: np.ndarray) -> float:
-    """The score that is worth one unit of log odds, were both normal. A few samples cannot prove much either way."""
+    """The score that is worth one unit of log odds, were both normal; bounded, as samples are few."""
     spread = float(negatives.std()) + 1e-6
     return spread / float(np.clip((positives.mean() - negatives.mean()) / spread, 0.7, 6))
 
@@ -94,7 +94,7 @@ def folds(count: int) -> list[np.ndarray]:
 
 
 def on_trial(samples: Sequence[Sample], index: int) -> Sample:
-    """The sample to score when it is left out. A lone one cannot be, so it is mirrored, blurred and stretched."""
+    """The sample to score when it is left out. A lone one cannot be, so it is altered instead."""
     sample = samples[index]
     if len(samples) > 1:
         return sample

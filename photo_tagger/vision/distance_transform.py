@@ -18,7 +18,7 @@ def prices(linear: np.ndarray | float, quadratic: np.ndarray | float, reach: int
 def distance_transform(scores: np.ndarray, down: np.ndarray, across: np.ndarray) -> np.ndarray:
     """At each place, the best of the float32 scores around it, less the `prices` of the displacement.
 
-    Only places whose whole reach lies in the map are kept, so the result is smaller by the reach on each side.
+    Only places whose whole reach lies in the map are kept: the result is smaller by the reach all round.
     """
     width, rows = scores.shape[1], scores.shape[0] - len(down) + 1
     flat = scores.ravel()  # one long loop a shift; what wraps around a row's end is cut off afterwards

@@ -82,7 +82,7 @@ def pyramid(pixels: np.ndarray, columns: float, rows: float, levels: int) -> lis
 
 @njit(cache=True, fastmath=True, nogil=True)
 def _histograms(pixels: np.ndarray, orientation: np.ndarray) -> np.ndarray:
-    """Each pixel's strongest gradient, shared among the four nearest cells. The picture has a rim of one pixel."""
+    """Each pixel's strongest gradient, shared among four cells. The picture has a rim of one pixel."""
     height, width = pixels.shape[0] - 2, pixels.shape[1] - 2
     rows, columns = height // CELL, width // CELL
     lines = pixels.reshape(height + 2, -1)

@@ -16,13 +16,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from photo_tagger.vision import hog
-from photo_tagger.vision.boxes import suppress
+from photo_tagger.vision.boxes import iou, suppress
 from photo_tagger.vision.distance_transform import distance_transform, prices
 from photo_tagger.vision.hog import DEPTH, LEVELS_AN_OCTAVE
 
 REACH = 3  # how many of its cells a part may stray
 OVERHANG = 1  # how many of its cells a root may lie outside the picture
 OVERLAP = 0.4
+VOTING_MARGIN = 0.15  # of score
 SHORTLIST = 60  # places for each root
 
 Prior = Callable[[np.ndarray], np.ndarray]  # boxes to what their scores gain; -inf rules one out
@@ -96,6 +97,13 @@ class Placements(NamedTuple):
         """The best few, best first, with overlaps suppressed."""
         best = self.only(np.argsort(-self.scores)[: 25 * most])
         return best.only(suppress(best.boxes, best.scores, OVERLAP)[:most])
+
+    def voted(self, most: int) -> "Placements":
+        """The distinct ones, each box averaged with its good neighbours, since the grid is coarse."""
+        best = self.distinct(most)
+        worse = (best.scores[:, None] - self.scores).clip(0)
+        weights = (iou(best.boxes, self.boxes) > 0.55) * np.exp(-worse / VOTING_MARGIN)
+        return best._replace(boxes=weights @ self.boxes / weights.sum(axis=1, keepdims=True))
 
 
 def scales(pixels: np.ndarray, shape: tuple[int, int], span: Span) -> list[Scale]:

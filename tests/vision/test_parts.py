@@ -41,7 +41,7 @@ def test_responses_are_correlations():
 @settings(max_examples=12)
 @given(st.integers(0, 2**32), st.integers(0, 3), st.integers(50, 90), st.integers(50, 90))
 def test_a_placement_scores_the_same_as_its_whitened_vector(seed, parts, height, width):
-    """So the distance transforms agree with a direct search, mirrored or not, and training sees what searching does."""
+    """So distance transforms agree with a direct search, and training sees what searching does."""
     random = np.random.default_rng(seed)
     model = random_model(random, parts)
     pyramid = scales(blotches(random, height, width), model.shape, Span(0.5, stretches=(0.8, 1.0)))

@@ -1,4 +1,4 @@
-"""GentleBoost with stumps (Friedman, Hastie and Tibshirani, 2000), which picks features and thresholds at once.
+"""GentleBoost (Friedman, Hastie and Tibshirani, 2000), which picks features and their thresholds at once.
 
 Departures, all against overfitting a few samples: a stump is a short ramp rather than a step, its vote is
 shrunk, and each round tries a random share of the features.

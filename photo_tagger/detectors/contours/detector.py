@@ -59,7 +59,9 @@ class ContourDetector:
             colour = np.add(PAPER, np.subtract(INK, PAPER) * (votes[index] / votes.max()) ** 1.5).tolist()
             for y, x, orientation in self.star.features[index].points:
                 angle = np.pi * orientation / ORIENTATIONS
-                ends = side / 2 + ZOOM * ((x, y) + np.outer([-1.2, 1.2], (-np.sin(angle), np.cos(angle))))
+                ends = side / 2 + ZOOM * (
+                    np.array([x, y]) + np.outer([-1.2, 1.2], (-np.sin(angle), np.cos(angle)))
+                )
                 start, end = ends.astype(int).tolist()
                 cv2.line(canvas, start, end, colour, 2, cv2.LINE_AA)
         return canvas

@@ -15,7 +15,7 @@ GROWTH = 1.1
 
 
 def grab_cut(pixels: np.ndarray, box: Box) -> np.ndarray:
-    """The thing in the box, by GrabCut (Rother, Kolmogorov and Blake, 2004). Its middle is taken for granted."""
+    """The thing in the box, by GrabCut (Rother, Kolmogorov and Blake, 2004), grown from its middle."""
     rim = 2  # a box may fill the picture, and GrabCut needs some background
     framed = cv2.copyMakeBorder(pixels, rim, rim, rim, rim, cv2.BORDER_REPLICATE)
     labels = np.full(framed.shape[:2], cv2.GC_BGD, np.uint8)

@@ -74,7 +74,7 @@ class Trainer:
         return self.boost(examples + [self._examples(pixels) for pixels in backgrounds], FIRST_ROUNDS)
 
     def examples_of(self, picture: Picture, first: Star, copies: int) -> list[Examples]:
-        """From a picture and altered copies of it, once the first stage has settled any doubt of its centre."""
+        """From a picture and altered copies of it, once the first stage has settled its centre."""
         if picture.doubt:
             scores = first.scores(EdgeMap(picture.pixels, first.radius))
             places = STRIDE * np.indices(scores.shape).reshape(2, -1).T

@@ -93,7 +93,7 @@ def radius_of(features: Sequence[Feature]) -> int:
 
 
 def peaks(scores: np.ndarray, apart: float) -> tuple[np.ndarray, np.ndarray]:
-    """The y and x, in pixels, of places that are the best within `apart` pixels, and their scores, best first."""
+    """The y and x in pixels, and the score, of each place that is best within `apart`. Best first."""
     side = 2 * round(apart / STRIDE) + 1
     places = np.argwhere(scores == cv2.dilate(scores, np.ones((side, side), np.uint8)))
     heights = scores[tuple(places.T)]

@@ -35,7 +35,7 @@ class Evidence(NamedTuple):
 def vector_at(model: PartModel, pyramid: Sequence[Scale], place: np.ndarray) -> np.ndarray:
     """The root's cells, each part's cells where it fits best, and minus the parts' displacements.
 
-    A mirrored component's are mirrored back. Against the filters and costs, this gives the score less the bias.
+    A mirrored component's are mirrored back. Times the filters and costs, it is the unbiased score.
     """
     scale, component, row, column = place
     both, side = model.both_ways, model.parts.shape[2]

@@ -1,7 +1,7 @@
 """Deformable parts as a method of registration, in the three strategies of Ruan and others (2014).
 
 A strategy says where the part model comes from: the pool as it is, the pool adapted, or the samples alone.
-Departure: HOG barely tells one breed from another, so each strategy also learns the samples' colour and texture.
+Departure: HOG barely tells breeds apart, so each strategy also learns the samples' colour and texture.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence

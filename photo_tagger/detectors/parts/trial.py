@@ -69,7 +69,7 @@ def tried(
 
 
 def _likeness(samples: np.ndarray, others: np.ndarray, rejections: Sequence[np.ndarray]) -> np.ndarray:
-    """Weights under which the others vary by 1. Surfaces are whitened, so a difference of means discriminates."""
+    """A difference of means, since surfaces are whitened already, scaled so that the others vary by 1."""
     if len(others) < 2:
         return np.zeros_like(samples[0])
     centre = others.mean(axis=0)
