@@ -49,12 +49,13 @@ def claim(edit: Edit, appearance: Row, verdict: str, subject_id: int | None = No
     refusals = [d for d in about(edit.db, appearance) if d["verdict"] == "is not"]
     edit.delete("decisions", [d["id"] for d in refusals if d["subject_id"] == subject_id])
     if earlier := claim_on(edit.db, appearance):
-        imported = earlier["imported"] and earlier["subject_id"] == subject_id
-        edit.update(
-            "decisions", earlier["id"], verdict=verdict, subject_id=subject_id, imported=int(imported)
-        )
-        return earlier["id"]
-    return _record(edit, appearance, verdict, subject_id)
+        decision, imported = earlier["id"], earlier["imported"] and earlier["subject_id"] == subject_id
+        edit.update("decisions", decision, verdict=verdict, subject_id=subject_id, imported=int(imported))
+    else:
+        decision = _record(edit, appearance, verdict, subject_id)
+    if verdict == "is":
+        _unanchor_in(edit, appearance["photo_id"], subject_id)
+    return decision
 
 
 def draw(edit: Edit, photo_id: int, subject_id: int, kind: str, face: Box | None, body: Box | None) -> None:
@@ -62,6 +63,8 @@ def draw(edit: Edit, photo_id: int, subject_id: int, kind: str, face: Box | None
     said = {"photo_id": photo_id, "verdict": "is", "subject_id": subject_id, "kind": kind}
     said_here = {"face": face, "body": body, "drawn": 1, "imported": 0}
     adopting.adopt(edit, said | said_here, adopting.decisions_in(edit.db, photo_id))
+    if face or body:
+        _unanchor_in(edit, photo_id, subject_id)
 
 
 def withdraw(edit: Edit, appearance: Row) -> None:
@@ -91,6 +94,12 @@ def deny(edit: Edit, photo_id: int, subject_id: int) -> None:
 def withdraw_denials(edit: Edit, photo_id: int, subject_id: int) -> None:
     """Take back any word that the subject is nowhere in the photo."""
     _delete_boxless(edit, photo_id, subject_id, "is not")
+
+
+def _unanchor_in(edit: Edit, photo_id: int, subject_id: int | None) -> None:
+    """One name a photo: whoever held it unchecked gives way to the one whom the user picked."""
+    sql = "SELECT id FROM decisions WHERE photo_id = ? AND +subject_id = ? AND verdict = 'grouped'"
+    edit.delete("decisions", column(edit.db, sql, photo_id, subject_id))
 
 
 def _delete_boxless(edit: Edit, photo_id: int, subject_id: int, verdict: str) -> None:

@@ -184,3 +184,13 @@ def test_drawing_a_box_again_takes_back_its_rejection(library, family):
     library.decide.untag(library.decide.tag("Zoe", place).card, place)
     library.decide.tag("Zoe", place)
     assert [decision[2] for decision in dump(library, "decisions")[0]] == ["is"]
+
+
+def names_in(library, photo):
+    return [tag.name for tag in library.photos.details(photo).tags]
+
+
+def test_a_name_moves_from_an_unchecked_figure_to_the_one_the_user_picks(library, family, ann):
+    for photo in (family[5], family[6]):  # one holds the name for its event, and one has it by recognition
+        library.decide.name([library.photos.details(photo).tags[1].id], "Ann")
+        assert names_in(library, photo)[:2] == [None, "Ann"]
