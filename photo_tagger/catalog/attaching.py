@@ -67,7 +67,8 @@ def settle(db: Connection, photo_id: int) -> None:
             homes[decision["id"]] = added.pop(key, None) or _add(db, decision)
     claim_on = {homes[d["id"]]["id"]: d for d in claims if d["id"] in homes}
     forgotten = [i for i, decision in claim_on.items() if decision["verdict"] == "forget"]
-    if gone := [a["id"] for a in added.values()] + forgotten:
+    unclaimed = [a["id"] for a in appearances if not a["detected"] and a["id"] not in claim_on]
+    if gone := unclaimed + forgotten:
         db.executemany("DELETE FROM appearances WHERE id = ?", [(i,) for i in gone])
         note(db, "analysis", [photo_id])
 
@@ -127,15 +128,10 @@ def _match(decisions: Sequence[Row], appearances: Sequence[Row]) -> dict[int, Ro
 
 
 def _add(db: Connection, decision: Row) -> Row:
-    return (
-        db.execute(
-            """INSERT INTO appearances (photo_id, kind, face, body, detected, described, shown)
-        SELECT id, ?, ?, ?, 0, 0, shown FROM photos WHERE id = ?""",
-            (decision["kind"], decision["face"], decision["body"], decision["photo_id"]),
-        )
-        .execute("SELECT * FROM appearances WHERE id = last_insert_rowid()")
-        .fetchone()
-    )
+    sql = """INSERT INTO appearances (photo_id, kind, face, body, detected, described, shown)
+        SELECT id, :kind, :face, :body, 0, 0, shown FROM photos WHERE id = :photo_id"""
+    added = db.execute(sql, dict(decision)).lastrowid
+    return db.execute("SELECT * FROM appearances WHERE id = ?", (added,)).fetchone()
 
 
 def _obey(db: Connection, appearance: Row, claim: Row | None, ruled_out: set[int]) -> None:

@@ -194,3 +194,9 @@ def test_a_name_moves_from_an_unchecked_figure_to_the_one_the_user_picks(library
     for photo in (family[5], family[6]):  # one holds the name for its event, and one has it by recognition
         library.decide.name([library.photos.details(photo).tags[1].id], "Ann")
         assert names_in(library, photo)[:2] == [None, "Ann"]
+
+
+def test_tags_without_a_box_leave_nothing_behind(library, family):
+    cards = [library.decide.tag(name, [(family[8], None)]).card for name in ("Ann", "Anna", "Annie")]
+    library.decide.merge(cards[1:], into=cards[0])
+    assert names_in(library, family[8]) == ["Ann"]
