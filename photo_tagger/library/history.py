@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from photo_tagger.catalog.database import Catalog
 from photo_tagger.catalog.edits import Change, Edit, replay
+from photo_tagger.errors import UserError
 
 
 class Step(NamedTuple):
@@ -31,11 +32,11 @@ class History:
 
     @property
     def undo_label(self) -> str | None:
-        return next((step.label for step in self._done[-1:]), None)
+        return next((step.label for step in reversed(self._done)), None)
 
     @property
     def redo_label(self) -> str | None:
-        return next((step.label for step in self._undone[-1:]), None)
+        return next((step.label for step in reversed(self._undone)), None)
 
     def undo(self) -> str | None:
         """Take back the last step and return its label, if there is one."""
@@ -50,7 +51,11 @@ class History:
         label, changes = source[-1]
         opposite = [change.inverse() for change in reversed(changes)]
         with self._catalog.writing() as db:
-            replay(db, opposite)
+            try:
+                replay(db, opposite)
+            except UserError:  # later work rests on this step; kept, it would bar the way to the others
+                source.pop()
+                raise
         source.pop()
         target.append(Step(label, opposite))
         return label

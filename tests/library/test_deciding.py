@@ -7,6 +7,7 @@ from photo_tagger.appearance import Appearance
 from photo_tagger.catalog import photos
 from photo_tagger.errors import UserError
 from photo_tagger.geometry import Box
+from photo_tagger.library import Library
 from photo_tagger.library.deciding import NameTaken
 from tests.fakes import add_family, boxes, finish
 
@@ -200,3 +201,14 @@ def test_tags_without_a_box_leave_nothing_behind(library, family):
     cards = [library.decide.tag(name, [(family[8], None)]).card for name in ("Ann", "Anna", "Annie")]
     library.decide.merge(cards[1:], into=cards[0])
     assert names_in(library, family[8]) == ["Ann"]
+
+
+def test_a_step_that_cannot_be_undone_does_not_block_those_before_it(library, family):
+    library.decide.tag("Bob", [(family[0], boxes(1, 2)[0])])
+    library.decide.tag("Ann", [(family[0], boxes(0, 2)[0])])
+    with Library(library.folder) as other:
+        other.decide.tag("Ann", [(family[8], None)])
+    with pytest.raises(UserError, match="cannot be reversed"):
+        library.history.undo()
+    assert library.history.undo() == "Tag as Bob"
+    assert library.people.names() == ["Ann"]
