@@ -16,7 +16,7 @@ from tests.pictures import red_patch
 
 
 class RedPatchAnalyser:
-    def analyse(self, pixels):
+    def analyse(self, pixels, sharper=None):
         return [Appearance(PERSON, red_patch(pixels))] if (pixels[..., 0] > 128).any() else []
 
     def describe_box(self, pixels, kind, face, body):

@@ -1,3 +1,4 @@
+import gc
 import threading
 
 import pytest
@@ -15,6 +16,15 @@ def no_thread_left():
     before = set(threading.enumerate())
     yield
     assert set(threading.enumerate()) <= before
+
+
+@pytest.fixture(autouse=True)
+def _collect_garbage_on_this_thread():
+    """As the app does: on any other, a collection could destroy a widget."""
+    gc.disable()
+    yield
+    gc.collect()
+    gc.enable()
 
 
 @pytest.fixture
