@@ -16,17 +16,17 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.labels import labelled
-from photo_tagger.detectors.detector import Detector
 from photo_tagger.detectors.dino.method import Dino
 from photo_tagger.detectors.dino.views import View, Viewer
-from photo_tagger.detectors.method import BREED, Candidate, Lesson, Sample, Strategy
+from photo_tagger.detectors.method import BREED, Candidate, Find, Lesson, Sample, Strategy
 from photo_tagger.detectors.ranking import average_precision
-from photo_tagger.detectors.selection import scale_of, select
-from photo_tagger.geometry import WHOLE, Box
+from photo_tagger.detectors.selection import select
+from photo_tagger.geometry import Box
 from photo_tagger.models.store import ModelStore
 from photo_tagger.photos.reading import read_photo
 
 COUNTS = (1, 3, 5, 10)
+THINNING = 3  # a breed's album has all of its own photos, and one in this many of the rest
 
 
 class Pet(NamedTuple):
@@ -45,16 +45,14 @@ class Offer(NamedTuple):
 
 
 class RememberingViewer(Viewer):
-    """Every detector looks at the same whole photos."""
+    """Detectors often look at the same regions."""
 
     def __init__(self) -> None:
         super().__init__(ModelStore())
-        self._seen: dict[tuple[int, int], View] = {}
+        self._seen: dict[tuple[int, Box, int], View] = {}
 
     def view(self, pixels: np.ndarray, region: Box, patches: int) -> View:
-        if region != WHOLE:
-            return super().view(pixels, region, patches)
-        if (key := (id(pixels), patches)) not in self._seen:
+        if (key := (id(pixels), region, patches)) not in self._seen:
             self._seen[key] = super().view(pixels, region, patches)
         return self._seen[key]
 
@@ -66,15 +64,39 @@ def pets_in(data: Path, part: str) -> list[Pet]:
     ]
 
 
-def precision_of(detector: Detector, proposals: list[np.ndarray], album: list[Pet], breed: str) -> float:
-    hits, false = [], []
-    for pet, rows in zip(album, proposals, strict=True):
-        scores = detector.model.score(rows[:, 4:]).tolist() if len(rows) else []
-        if pet.breed == breed:
-            on_head = [i for i, row in enumerate(rows) if Box(*row[:4].tolist()).iou(pet.sample.box) >= 0.5]
-            hits.append(scores.pop(max(on_head, key=scores.__getitem__)) if on_head else -np.inf)
-        false += scores
-    return average_precision(np.array(hits), np.array(false))
+class Album:
+    def __init__(self, breed: str, pets: list[Pet]) -> None:
+        self._breed, self._pets = breed, pets
+        self._proposals: dict[str, list[list[Find]]] = {}
+
+    def proposals_of(self, candidate: Candidate) -> list[list[Find]]:
+        model = candidate.model
+        if model.locator not in self._proposals:
+            self._proposals[model.locator] = [model.find(pet.sample.pixels) for pet in self._pets]
+        return self._proposals[model.locator]
+
+    def precision_of(self, candidate: Candidate) -> float:
+        hits, false = [], []
+        for pet, found in zip(self._pets, self.proposals_of(candidate), strict=True):
+            scores = candidate.model.score([find.features for find in found]).tolist()
+            if pet.breed == self._breed:
+                on_head = [i for i, find in enumerate(found) if find.box.iou(pet.sample.box) >= 0.5]
+                hits.append(scores.pop(max(on_head, key=scores.__getitem__)) if on_head else -np.inf)
+            false += scores
+        return average_precision(np.array(hits), np.array(false))
+
+
+def contestants(dino: Dino, lesson: Lesson, album: Album) -> dict[str, Candidate]:
+    """By row of the table. Selection keeps the locator that it chose before the search."""
+    first = list(dino.candidates(lesson))
+    locator = select([Offer(first)], lesson).candidate.model.locator
+    features = {
+        each.model.locator: np.array([find.features for found in album.proposals_of(each) for find in found])
+        for each in first
+    }
+    second = list(dino.candidates(replace(lesson, proposals=features)))
+    selected = select([Offer([each for each in second if each.model.locator == locator])], lesson).candidate
+    return {each.strategy.value: each for each in second} | {"selected": selected}
 
 
 def main(data: Path) -> None:
@@ -84,39 +106,20 @@ def main(data: Path) -> None:
         samples[breed] = [pet.sample for pet in given + album if pet.breed == breed][: max(COUNTS)]
     album = [pet for pet in album if pet.sample not in samples.get(pet.breed, ())]
 
-    dino, proposals = Dino(RememberingViewer()), {}
-    table = defaultdict(lambda: defaultdict(list))
+    dino, table = Dino(RememberingViewer()), defaultdict(list)
     for breed in samples:
+        others = [pet for pet in album if pet.breed != breed][::THINNING]
+        searched = Album(breed, [pet for pet in album if pet.breed == breed] + others)
         for count in COUNTS:
-            lesson = Lesson(BREED, samples[breed][:count])
-            first = list(dino.candidates(lesson))
-            locator = select([Offer(first)], lesson).candidate.model.locator
-            for detector in map(as_detector, first):
-                if detector.locator not in proposals:
-                    proposals[detector.locator] = [detector.propose(pet.sample.pixels) for pet in album]
-            features = {
-                key: np.vstack([rows[:, 4:] for rows in found if len(rows)])
-                for key, found in proposals.items()
-            }
-            candidates = list(dino.candidates(replace(lesson, proposals=features)))
-            kept = [candidate for candidate in candidates if candidate.model.locator == locator]
-            rows = {c.strategy.value: c for c in candidates} | {
-                "selected": select([Offer(kept)], lesson).candidate
-            }
-            for row, candidate in rows.items():
-                detector = as_detector(candidate)
-                table[row][count].append(precision_of(detector, proposals[detector.locator], album, breed))
+            for row, candidate in contestants(dino, Lesson(BREED, samples[breed][:count]), searched).items():
+                table[row, count].append(searched.precision_of(candidate))
 
     print("| strategy |", " | ".join(f"{count} samples" for count in COUNTS), "|")
     print("|---" * (len(COUNTS) + 1) + "|")
     for row in [*(strategy.value for strategy in Strategy), "selected"]:
         print(
-            f"| {row} |", " | ".join(f"{sum(table[row][count]) / len(samples):.3f}" for count in COUNTS), "|"
+            f"| {row} |", " | ".join(f"{sum(table[row, count]) / len(samples):.3f}" for count in COUNTS), "|"
         )
-
-
-def as_detector(candidate: Candidate) -> Detector:
-    return Detector(Dino.name, candidate.model, scale_of(candidate))
 
 
 if __name__ == "__main__":

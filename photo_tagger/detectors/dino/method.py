@@ -75,7 +75,7 @@ class Dino:
             self._pool,
             finder,
             arrays["judge"],
-            arrays.get("exemplars", self._pool.background[:1]),
+            arrays["exemplars"],
         )
 
     def candidates(self, lesson: Lesson) -> Iterator[Candidate]:

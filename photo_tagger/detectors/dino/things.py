@@ -73,7 +73,7 @@ class ThingLocator:
     def propose(self, viewer: Viewer, pixels: np.ndarray, animals: Sequence[Box]) -> list[Find]:
         """Each region, described by a close look. Its score is its peak."""
         view = viewer.view(pixels, WHOLE, SEARCH_PATCHES)
-        regions, glimpses = [], []
+        regions, glimpses = list[Find](), list[Find]()
         for region in self.locate(view, animals):
             is_large = region.box.area > SMALL**2 * view.patch_size.prod()
             (regions if is_large else glimpses).append(region)

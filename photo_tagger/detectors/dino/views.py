@@ -39,7 +39,8 @@ class View(NamedTuple):
         return self.region[:2] + (steps + 0.5) * self.patch_size
 
     def within(self, box: Box) -> np.ndarray:
-        return ((self.places >= box[:2]) & (self.places <= box[2:])).all(axis=1)
+        places = self.places
+        return np.logical_and.reduce((places >= box[:2]) & (places <= box[2:]), axis=1)
 
 
 class Viewer:

@@ -25,7 +25,7 @@ def guess_kind(drafts: Sequence[Draft]) -> SampleKind:
             any(a.kind in kinds and _extent(a).area > PROMINENT for a in d.reading.appearances)
             for d in drafts
         ]
-        return bool(shown) and np.mean(shown) > 0.5
+        return 2 * sum(shown) > len(shown)
 
     def likeness(kind: str) -> float:
         picks = _pick([_candidates(draft, kind) for draft in drafts])

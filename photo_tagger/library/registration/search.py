@@ -6,7 +6,7 @@ All progress is in the catalogue, so a search may stop anywhere and the next one
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -81,24 +81,31 @@ class Search:
         total, count = self._done + len(plan), self._workers.count
         answer_first = plan.has_clues
         while plan and not self._next_to_learn(searching=True) and self._all_there(plan):
-            glances = [] if answer_first else plan.take_unglanced(GLANCES_A_ROUND * count)
+            glancing = self._glance(plan, 0 if answer_first else GLANCES_A_ROUND * count)
+            for _ in chain(glancing, self._look(plan, LOOKS_A_ROUND * count)):
+                yield Progress("searching", self._done, total)
             answer_first = False
-            for finished in self._workers.map(run, (Glance(self._setup, photo_id) for photo_id in glances)):
-                seen = [(task.photo_id, vector) for task, vector in finished if isinstance(vector, bytes)]
+
+    def _glance(self, plan: "Plan", count: int) -> Iterator[None]:
+        tasks = (Glance(self._setup, photo_id) for photo_id in plan.take_unglanced(count))
+        for finished in self._workers.map(run, tasks):
+            if seen := [(task.photo_id, vector) for task, vector in finished if isinstance(vector, bytes)]:
                 with self._catalog.writing() as db:
                     for photo_id, vector in seen:
                         if photos.is_readable(db, photo_id):
                             hits.put_glance(db, photo_id, vector)
                 plan.weigh(GLANCE_MAKER, seen)
-                yield Progress("searching", self._done, total)
-            best = plan.take_best(LOOKS_A_ROUND * count)
-            looks = (Look(self._setup, photo_id, wanted, self._edition) for photo_id, wanted in best)
-            for finished in self._workers.map(run, looks):
+            yield None
+
+    def _look(self, plan: "Plan", count: int) -> Iterator[None]:
+        tasks = (Look(self._setup, i, wanted, self._edition) for i, wanted in plan.take_best(count))
+        for finished in self._workers.map(run, tasks):
+            if finished:
                 with self._catalog.writing() as db:
                     for task, result in finished:
                         self._store(db, task.photo_id, result)
-                self._done += len(finished)
-                yield Progress("searching", self._done, total)
+            self._done += len(finished)
+            yield None
 
     def _all_there(self, plan: "Plan") -> bool:
         with self._catalog.reading() as db:

@@ -1,7 +1,7 @@
 """What passes between registration or a search and its workers, which alone load the networks."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from photo_tagger.appearance import Appearance
 from photo_tagger.catalog.photos import Identity
@@ -88,7 +88,7 @@ class Glance(NamedTuple):
         return looking.glance(self)
 
 
-def run(task: ReadSample | BoxSamples | Learn | Look | Glance) -> object:
+def run(task: ReadSample | BoxSamples | Learn | Look | Glance) -> Any:
     return task.run()
 
 

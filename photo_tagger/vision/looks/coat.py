@@ -22,7 +22,7 @@ TEXTURE_BLOCKS = 9  # the last blocks trade markings for breed and pose
 CLEAR_SIDE = 64  # pixels; a smaller animal counts for less
 COLOUR_SIDE = 48
 # Bin centres in OpenCV's 8-bit Lab, close together where furs are.
-LAB_BINS = (np.linspace(10, 245, 7), [103, 122, 130, 138, 150, 173], [100, 120, 130, 140, 153, 173])
+LAB_BINS = (np.linspace(10, 245, 7).tolist(), [103, 122, 130, 138, 150, 173], [100, 120, 130, 140, 153, 173])
 
 
 class CoatColours:
@@ -58,7 +58,7 @@ class Coat(CoatColours):
     def parts(self, animal: np.ndarray) -> dict[str, np.ndarray]:
         texture, _ = tokens_of(self._early, animal, PATCHES)
         summary, patches = tokens_of(self._whole, animal, PATCHES)
-        middle = np.tensordot(_central_weights(*patches.shape[:2], spread=0.28), patches, 2)
+        middle = np.tensordot(_central_weights(patches.shape, spread=0.28), patches, 2)
         form = np.concatenate([unit(summary), unit(middle)])
         return {"texture": unit(texture), "form": form} | super().parts(animal)
 
@@ -70,11 +70,11 @@ def colour_histogram(animal: np.ndarray) -> np.ndarray:
         np.stack([np.interp(values, centres, one_hot) for one_hot in np.eye(len(centres))], axis=1)
         for values, centres in zip(lab.T, LAB_BINS, strict=True)
     ]
-    weights = _central_weights(COLOUR_SIDE, COLOUR_SIDE, spread=0.22).ravel()
+    weights = _central_weights((COLOUR_SIDE, COLOUR_SIDE), spread=0.22).ravel()
     return np.sqrt(np.einsum("n,nl,na,nb->lab", weights, *shares, optimize=True).ravel()).astype(np.float32)
 
 
-def _central_weights(rows: int, columns: int, spread: float) -> np.ndarray:
-    down, across = ((np.arange(count) + 0.5) / count - 0.5 for count in (rows, columns))
+def _central_weights(shape: tuple[int, ...], spread: float) -> np.ndarray:
+    down, across = ((np.arange(count) + 0.5) / count - 0.5 for count in shape[:2])
     weights = np.exp(-(down[:, None] ** 2 + across**2) / (2 * spread**2))
     return (weights / weights.sum()).astype(np.float32)
