@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from photo_tagger.appearance import PERSON
-from photo_tagger.catalog.database import Connection, Row
+from photo_tagger.catalog.database import Connection, Row, value
 from photo_tagger.geometry import Box
 
 STATUS_BY_VERDICT = {"is": "confirmed", "grouped": "automatic", "ignore": "ignored"}
 SAME_FACE, SAME_BODY = 0.2, 0.5  # least overlaps; programs frame faces very differently
+SAME_BOX = 0.7  # an overlap that two neighbours hardly ever have
 
 
 def fit(face: Box | None, body: Box | None, appearance: Row) -> float:
@@ -52,14 +53,14 @@ def at_box(box: Box, appearances: Sequence[Row]) -> Row | None:
     return best if best and overlap(best) else best_fit(box, None, appearances)
 
 
-def settle(db: Connection, photo_id: int) -> None:
+def settle(db: Connection, photo_id: int, *, just_analysed: bool = False) -> None:
     """Attach every decision, adding an appearance where none was detected, and set the statuses."""
     decisions = db.execute("SELECT * FROM decisions WHERE photo_id = ? ORDER BY id", (photo_id,)).fetchall()
     appearances = db.execute("SELECT * FROM appearances WHERE photo_id = ?", (photo_id,)).fetchall()
     detected = [a for a in appearances if a["detected"]]
     added = {(a["face"], a["body"], _boxless_subject(a)): a for a in appearances if not a["detected"]}
 
-    claims = _claims(decisions)
+    claims = [d for d in _claims(decisions) if just_analysed or not _is_spent(db, d, detected)]
     homes = _match([d for d in claims if _has_box(d)], detected)
     for decision in claims:
         if decision["id"] not in homes and _needs_appearance(decision):
@@ -113,6 +114,15 @@ def _claims(decisions: Sequence[Row]) -> list[Row]:
     boxed = {d["subject_id"] for d in claims if _has_box(d) and d["verdict"] == "is"}
     latest = {(d["face"], d["body"], _boxless_subject(d)): d for d in claims}
     return [d for d in latest.values() if _has_box(d) or d["subject_id"] not in boxed]
+
+
+def _is_spent(db: Connection, decision: Row, detected: Sequence[Row]) -> bool:
+    """Whether this is a word to forget someone who is gone already. It must not pass to their neighbour."""
+    if decision["verdict"] != "forget":
+        return False
+    part = "face" if decision["face"] else "body"
+    still_there = any(a[part] and decision[part] and a[part].iou(decision[part]) > SAME_BOX for a in detected)
+    return not (still_there or value(db, "SELECT 1 FROM attachments WHERE decision_id = ?", decision["id"]))
 
 
 def _match(decisions: Sequence[Row], appearances: Sequence[Row]) -> dict[int, Row]:

@@ -84,7 +84,7 @@ def put_analysis(db: Connection, photo_id: int, engine: str, found: Sequence[Por
             (one.appearance.kind, one.appearance.face, one.appearance.body, one.clarity, photo_id),
         )
         _put_looks(db, cursor.lastrowid, one)
-    attaching.settle(db, photo_id)
+    attaching.settle(db, photo_id, just_analysed=True)
     attaching.note(db, "analysis", [photo_id])
 
 

@@ -212,3 +212,19 @@ def test_a_step_that_cannot_be_undone_does_not_block_those_before_it(library, fa
         library.history.undo()
     assert library.history.undo() == "Tag as Bob"
     assert library.people.names() == ["Ann"]
+
+
+def store(library, photo, *appearances):
+    with library.catalog.writing() as db:
+        photos.put_analysis(db, photo, "other", [photos.Portrayed(a, b"", 1) for a in appearances])
+
+
+def test_forgetting_someone_spares_whoever_they_overlap(library, family):
+    front = Appearance("person", Box(0.3, 0.2, 0.4, 0.3), Box(0.2, 0.15, 0.5, 1))
+    behind = Appearance("person", None, Box(0.28, 0.1, 0.58, 1))
+    store(library, family[8], front, behind)
+    library.decide.forget(library.decide.tag("Ann", [(family[8], front.face)]).card)
+    library.decide.tag("Zoe", [(family[8], zoe := Box(0.8, 0.1, 0.9, 0.9))])
+    assert [tag.body for tag in library.photos.details(family[8]).tags] == [behind.body, zoe]
+    store(library, family[8], Appearance("person", front.face, front.body.part(0, 0, 1, 0.6)), behind)
+    assert [tag.body for tag in library.photos.details(family[8]).tags] == [behind.body, zoe]
