@@ -80,14 +80,14 @@ class Photos:
 
     def picture(self, photo_id: int, longest: int) -> bytes:
         """The original, upright, as a JPEG no larger than asked."""
-        from photo_tagger.library.examining import pixels_of
+        from photo_tagger.library.originals import pixels_of
         from photo_tagger.photos.previews import encode
 
         return encode(pixels_of(self._catalog, photo_id, longest), longest)
 
     def large_portrait(self, appearance_id: int, size: int) -> bytes | None:
         """The same square as `portrait`, cut from the original."""
-        from photo_tagger.library.examining import pixels_of
+        from photo_tagger.library.originals import pixels_of
         from photo_tagger.photos.previews import portrait
 
         with self._catalog.reading() as db:

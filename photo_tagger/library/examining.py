@@ -1,26 +1,24 @@
 """What a worker does with one photo: decode it once, analyse it, and cut its previews."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from photo_tagger.appearance import Appearance
-from photo_tagger.catalog import files, photos
+from photo_tagger.catalog import photos
 from photo_tagger.catalog.database import Catalog
 from photo_tagger.catalog.photos import Identity, Portrayed
-from photo_tagger.errors import UserError
 from photo_tagger.exchange.faults import sidecar_faults
 from photo_tagger.exchange.tags import read_tags
 from photo_tagger.geometry import WHOLE
+from photo_tagger.library.originals import pixels_of, turned
 from photo_tagger.library.tasks import Analysis, Describe, Read, Reading, Reanalyse, Setup
 from photo_tagger.library.workers import Failure
 from photo_tagger.models.store import ModelStore
 from photo_tagger.photos import previews
-from photo_tagger.photos.orientation import compose, inverse, turn_pixels, turn_size
-from photo_tagger.photos.reading import Photo, UnreadablePhoto, read_bytes, read_photo
+from photo_tagger.photos.reading import UnreadablePhoto, read_photo
 from photo_tagger.vision.analyser import Analyser
 from photo_tagger.vision.engine import DECODE_SIZE, SCAN_SIZE, Engine
 from photo_tagger.vision.pixels import fit
@@ -67,30 +65,6 @@ def describe(task: Describe) -> dict[int, Portrayed]:
         i: _portray(pixels, analyser.describe_box(pixels, a.kind, a.face, a.body))
         for i, a in task.boxes.items()
     }
-
-
-def pixels_of(catalog: Catalog, photo_id: int, size: int) -> np.ndarray:
-    """A photo of the library, from any file that still holds it or else from its copy as a sample."""
-    with catalog.reading() as db:
-        known, sample = photos.get(db, photo_id), photos.sample(db, photo_id)
-        paths = files.paths_of(db, photo_id)
-    for path in filter(Path.exists, paths):
-        photo = read_photo(path, size)
-        if known and photo.fingerprint == known["fingerprint"]:
-            return turned(photo, known["orientation"]).pixels
-    if sample:
-        return read_bytes(sample, size).pixels
-    raise UserError("The original cannot be reached: it has changed or moved, or its drive is unplugged.")
-
-
-def turned(photo: Photo, orientation: int) -> Photo:
-    """The photo as the user has turned it, where that is not how its file says."""
-    if orientation == photo.orientation:
-        return photo
-    turn = compose(inverse(photo.orientation), orientation)
-    width, height = turn_size(photo.width, photo.height, turn)
-    pixels = turn_pixels(photo.pixels, turn)
-    return replace(photo, width=width, height=height, orientation=orientation, pixels=pixels)
 
 
 @cache

@@ -11,7 +11,7 @@ from photo_tagger.detectors.method import BREED
 from photo_tagger.detectors.sharing import pick_shared
 from photo_tagger.errors import UserError
 from photo_tagger.geometry import WHOLE, Box
-from photo_tagger.library import examining
+from photo_tagger.library import examining, originals
 from photo_tagger.library.registration.looking import SEARCH_SIZE
 from photo_tagger.library.registration.tasks import BoxSamples, ReadSample, SampleReading, Source, uses_dinov2
 from photo_tagger.photos import previews
@@ -82,11 +82,11 @@ def _photo(catalog_path: Path, source: Source) -> Photo:
         with catalog.reading() as db:
             if not (row := photos.get(db, source)):
                 raise UserError("That photo is no longer in the library.")
-        pixels = examining.pixels_of(catalog, source, DECODE_SIZE)
+        pixels = originals.pixels_of(catalog, source, DECODE_SIZE)
         return Photo(
             row["fingerprint"], row["width"], row["height"], row["orientation"], as_time(row["taken"]), pixels
         )
     photo = read_bytes(source, DECODE_SIZE) if isinstance(source, bytes) else read_photo(source, DECODE_SIZE)
     with catalog.reading() as db:
         known = photos.with_fingerprint(db, photo.fingerprint)
-    return examining.turned(photo, known["orientation"]) if known else photo
+    return originals.turned(photo, known["orientation"]) if known else photo

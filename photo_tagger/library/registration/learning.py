@@ -18,7 +18,7 @@ from photo_tagger.detectors.dino.views import viewer_of
 from photo_tagger.detectors.method import BREED, Lesson, Sample, TwoStageModel
 from photo_tagger.detectors.selection import RELIABLE
 from photo_tagger.errors import UserError
-from photo_tagger.library.examining import pixels_of
+from photo_tagger.library.originals import pixels_of
 from photo_tagger.library.registration.looking import SEARCH_SIZE, store_for
 from photo_tagger.library.registration.staleness import digests, rivals
 from photo_tagger.library.registration.tasks import GLANCE_MAKER, Learn

@@ -5,7 +5,8 @@ from functools import lru_cache
 from photo_tagger.catalog import hits, photos
 from photo_tagger.detectors.detector import Detector
 from photo_tagger.detectors.dino.views import viewer_of
-from photo_tagger.library.examining import catalog_at, pixels_of
+from photo_tagger.library.examining import catalog_at
+from photo_tagger.library.originals import pixels_of
 from photo_tagger.library.registration.tasks import Glance, Look, Looked, uses_dinov2
 from photo_tagger.library.tasks import Setup
 from photo_tagger.models.store import ModelStore
