@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from photo_tagger.catalog import attaching
-from photo_tagger.catalog.database import AMONG, Connection, column, listed, value
+from photo_tagger.catalog.database import AMONG, Connection, Row, column, listed, value
 from photo_tagger.records import Folder, Problem
 
 UNDER = "path >= ? AND path < ?"  # takes `span(folder)`
@@ -74,6 +74,10 @@ def is_wanted(db: Connection, path: str) -> bool:
 
 def photo_at(db: Connection, path: str | Path) -> int | None:
     return value(db, "SELECT photo_id FROM files WHERE path = ?", os.fsencode(path))
+
+
+def present(db: Connection, path: str) -> Row | None:
+    return db.execute("SELECT * FROM files WHERE path = ? AND NOT missing", (os.fsencode(path),)).fetchone()
 
 
 def has_files(db: Connection, photo_id: int) -> bool:

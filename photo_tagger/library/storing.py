@@ -11,7 +11,7 @@ from photo_tagger.library.tasks import Analysis, Describe, Read, Reading, Reanal
 from photo_tagger.library.workers import Failure
 from photo_tagger.photos.finding import PhotoFile
 
-UNFINISHED = ""  # the stamp of a file that was read for its thumbnail alone
+UNREAD = ""  # the stamp of a file read for its thumbnail alone, or of a RAW file that its JPEG stands for
 
 
 def store_reading(db: Connection, task: Read, result: Reading | Failure) -> None:
@@ -26,7 +26,7 @@ def store_reading(db: Connection, task: Read, result: Reading | Failure) -> None
     was_here = files.photo_at(db, path)
     edited = was_here and may_be_edit(db, was_here, result.photo)
     photo_id = photos.put(db, result.photo, result.thumbnail, path)
-    files.put_file(db, path, stamp if task.setup.engine else UNFINISHED, photo_id, taken=result.photo.taken)
+    files.put_file(db, path, stamp if task.setup.engine else UNREAD, photo_id, taken=result.photo.taken)
     if result.analysis:
         photos.put_analysis(db, photo_id, *result.analysis)
     if was_here and was_here != photo_id:
@@ -46,11 +46,22 @@ def pair_raw_twins(db: Connection, raws: Sequence[PhotoFile]) -> list[PhotoFile]
     """Give each RAW file its JPEG's photo. Returns those to be read, their JPEG being unreadable."""
     unpaired = []
     for raw in raws:
-        if raw.twin and (photo_id := files.photo_at(db, raw.twin)):
-            files.put_file(db, raw.path, raw.stamp, photo_id, raw_twin=True)
+        if jpeg := raw.twin and files.present(db, raw.twin):
+            _pair(db, raw.path, jpeg["photo_id"])
         elif files.stamp_of(db, raw.path) != raw.stamp:
             unpaired.append(raw)
     return unpaired
+
+
+def _pair(db: Connection, raw_path: str, photo_id: int) -> None:
+    before = files.present(db, raw_path)
+    if before and before["raw_twin"] and before["photo_id"] == photo_id:
+        return
+    files.put_file(db, raw_path, UNREAD, photo_id, raw_twin=True)
+    if before and before["photo_id"] != photo_id:
+        if not before["raw_twin"]:  # it was a photo of its own, and may have been tagged as one
+            carry_over(db, before["photo_id"], photo_id)
+        files.drop_fileless_photos(db, [before["photo_id"]])
 
 
 def store_reanalysis(db: Connection, task: Reanalyse, result: tuple[bytes, Analysis] | Failure) -> None:
