@@ -10,6 +10,7 @@ from photo_tagger.catalog import files, individuals, photos, search
 from photo_tagger.catalog.database import Catalog
 from photo_tagger.errors import UserError
 from photo_tagger.geometry import WHOLE
+from photo_tagger.library.folders import spellings
 from photo_tagger.library.history import History
 from photo_tagger.names import checked, key_of
 from photo_tagger.records import Album, Event, Outcome, PhotoDetails, Progress
@@ -46,9 +47,7 @@ class Photos:
     def at(self, path: Path) -> int:
         """The id of the photo in this file."""
         with self._catalog.reading() as db:
-            photo_id = files.photo_at(db, path.parent.resolve() / path.name) or files.photo_at(
-                db, path.resolve()
-            )
+            photo_id = next(filter(None, (files.photo_at(db, each) for each in spellings(path))), None)
         if photo_id is None:
             advice = "is not in the library: scan its folder first" if path.exists() else "does not exist"
             raise UserError(f"{path} {advice}.")

@@ -8,6 +8,12 @@ from photo_tagger.errors import UserError
 from photo_tagger.records import Folder, Problem
 
 
+def spellings(path: Path) -> list[Path]:
+    """What the catalogue may call a path. It resolves the links above a library's folder, not those in it."""
+    path = path.absolute()
+    return [start.resolve() / path.relative_to(start) for start in (*reversed(path.parents), path)]
+
+
 class Folders:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -25,9 +31,10 @@ class Folders:
     def remove(self, folder: Path) -> None:
         """Drop its thumbnails, crops and descriptors. The names come back if it is added again."""
         with self._catalog.writing() as db:
-            if folder.resolve() not in files.roots(db):
+            root = next((each for each in spellings(folder) if each in files.roots(db)), None)
+            if root is None:
                 raise UserError(f"{folder} is not one of the library's folders.")
-            files.remove_folder(db, folder.resolve())
+            files.remove_folder(db, root)
         self._catalog.shred()
 
     def purge_missing(self) -> int:

@@ -198,3 +198,20 @@ def test_a_raw_file_keeps_its_names_when_a_jpeg_joins_it(library, album):
     scan(library)
     assert library.photos.find("Ann") == library.photos.find("") == [jpeg]
     assert library.photos.thumbnail(alone) is None
+
+
+def test_a_photo_in_a_linked_folder_is_known_by_the_path_that_find_gives(library, album, tmp_path):
+    save(tmp_path / "elsewhere/a.png")
+    (album / "link").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "shortcut").symlink_to(album)
+    scan(library, album)
+    (path,) = library.photos.find("")
+    assert library.photos.at(path) == library.photos.at(tmp_path / "shortcut/link/a.png")
+
+
+def test_a_folder_that_has_become_a_link_can_be_removed(library, album, path, tmp_path):
+    album.symlink_to(moved := album.rename(tmp_path / "moved"))
+    scan(library, moved)
+    library.folders.remove(album)
+    assert library.folders.roots() == [moved]
+    assert confirmed(library) == {"a.png": ANN}
