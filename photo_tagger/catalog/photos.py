@@ -41,6 +41,10 @@ def with_fingerprint(db: Connection, fingerprint: str) -> Row | None:
     return db.execute("SELECT * FROM photos WHERE fingerprint = ?", (fingerprint,)).fetchone()
 
 
+def orientation(db: Connection, photo_id: int) -> int:
+    return value(db, "SELECT orientation FROM photos WHERE id = ?", photo_id)
+
+
 def put(db: Connection, photo: Identity, thumbnail: bytes, path: str | None) -> int:
     """Add a photo, or meet it again. A second copy does not outvote the date of the first."""
     stored_path = os.fsencode(path) if path else None

@@ -14,7 +14,7 @@ from photo_tagger.exchange.faults import sidecar_faults
 from photo_tagger.exchange.tags import read_tags
 from photo_tagger.geometry import WHOLE
 from photo_tagger.library.originals import pixels_of, turned
-from photo_tagger.library.tasks import Analysis, Describe, Read, Reading, Reanalyse, Setup
+from photo_tagger.library.tasks import Analysis, Describe, Read, Reading, Reanalyse, Reanalysis, Setup
 from photo_tagger.library.workers import Failure
 from photo_tagger.models.store import ModelStore
 from photo_tagger.photos import previews
@@ -52,10 +52,14 @@ def read(task: Read) -> Reading | Failure:
     )
 
 
-def reanalyse(task: Reanalyse) -> tuple[bytes, Analysis]:
-    decode = partial(pixels_of, catalog_at(task.setup.catalog), task.photo_id)
+def reanalyse(task: Reanalyse) -> Reanalysis:
+    catalog = catalog_at(task.setup.catalog)
+    with catalog.reading() as db:
+        orientation = photos.orientation(db, task.photo_id)
+    decode = partial(pixels_of, catalog, task.photo_id)
     pixels = decode(SCAN_SIZE)
-    return _thumbnail(pixels), analyse(task.setup, pixels, partial(decode, DECODE_SIZE))
+    analysis = analyse(task.setup, pixels, partial(decode, DECODE_SIZE))
+    return Reanalysis(orientation, _thumbnail(pixels), analysis)
 
 
 def describe(task: Describe) -> dict[int, Portrayed]:

@@ -7,7 +7,7 @@ from photo_tagger.catalog.database import Connection
 from photo_tagger.catalog.photos import Portrayed
 from photo_tagger.library.edited import carry_over, may_be_edit
 from photo_tagger.library.imports import import_tags
-from photo_tagger.library.tasks import Analysis, Describe, Read, Reading, Reanalyse
+from photo_tagger.library.tasks import Describe, Read, Reading, Reanalyse, Reanalysis
 from photo_tagger.library.workers import Failure
 from photo_tagger.photos.finding import PhotoFile
 
@@ -22,6 +22,9 @@ def store_reading(db: Connection, task: Read, result: Reading | Failure) -> None
         if result.lasting:
             files.mark_missing(db, [path])
         files.put_problem(db, path, result.reason, stamp if result.lasting else None)
+        return
+    known = photos.with_fingerprint(db, result.photo.fingerprint)
+    if known and known["orientation"] != result.photo.orientation:  # turned meanwhile: left for the next scan
         return
     was_here = files.photo_at(db, path)
     edited = was_here and may_be_edit(db, was_here, result.photo)
@@ -64,12 +67,13 @@ def _pair(db: Connection, raw_path: str, photo_id: int) -> None:
         files.drop_fileless_photos(db, [before["photo_id"]])
 
 
-def store_reanalysis(db: Connection, task: Reanalyse, result: tuple[bytes, Analysis] | Failure) -> None:
-    """A photo that is out of reach stays as it is, for a later scan."""
-    if not isinstance(result, Failure) and photos.is_readable(db, task.photo_id):
-        thumbnail, analysis = result
-        photos.put_thumbnail(db, task.photo_id, thumbnail)
-        photos.put_analysis(db, task.photo_id, *analysis)
+def store_reanalysis(db: Connection, task: Reanalyse, result: Reanalysis | Failure) -> None:
+    """A photo that is out of reach, or was turned meanwhile, stays as it is for a later scan."""
+    if isinstance(result, Failure) or not photos.is_readable(db, task.photo_id):
+        return
+    if result.orientation == photos.orientation(db, task.photo_id):
+        photos.put_thumbnail(db, task.photo_id, result.thumbnail)
+        photos.put_analysis(db, task.photo_id, *result.analysis)
 
 
 def store_descriptions(db: Connection, task: Describe, result: dict[int, Portrayed] | Failure) -> None:

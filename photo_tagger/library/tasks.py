@@ -33,6 +33,12 @@ class Reading(NamedTuple):
     sidecar_faults: dict[str, str | None]
 
 
+class Reanalysis(NamedTuple):
+    orientation: int  # the way up that the photo was
+    thumbnail: bytes
+    analysis: Analysis
+
+
 class Read(NamedTuple):
     setup: Setup
     file: PhotoFile
@@ -47,7 +53,7 @@ class Reanalyse(NamedTuple):
     setup: Setup
     photo_id: int
 
-    def run(self) -> tuple[bytes, Analysis]:
+    def run(self) -> Reanalysis:
         from photo_tagger.library import examining
 
         return examining.reanalyse(self)

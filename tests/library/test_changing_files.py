@@ -1,5 +1,6 @@
 """Whatever happens to the files, the names stay."""
 
+import io
 import shutil
 import threading
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 from PIL import Image
 
 from photo_tagger.geometry import Box
+from photo_tagger.library import examining
 from photo_tagger.library.turning import turn
 from photo_tagger.library.watch import Watcher
 from photo_tagger.photos.orientation import turn_box
@@ -215,3 +217,24 @@ def test_a_folder_that_has_become_a_link_can_be_removed(library, album, path, tm
     library.folders.remove(album)
     assert library.folders.roots() == [moved]
     assert confirmed(library) == {"a.png": ANN}
+
+
+@pytest.mark.parametrize("job", ["read", "reanalyse"])
+def test_a_photo_turned_while_it_is_being_analysed(library, path, monkeypatch, job):
+    photo, examine = library.photos.at(path), getattr(examining, job)
+
+    def overtaken(task):
+        result = examine(task)
+        turn(library.history, [photo])
+        monkeypatch.setattr(examining, job, examine)
+        return result
+
+    turn(library.history, [photo])
+    if job == "read":
+        path.touch()
+    monkeypatch.setattr(examining, job, overtaken)
+    scan(library)
+    scan(library)
+    assert confirmed(library) == {"a.png": [("Ann", turn_box(RED, 3))]}
+    assert len(library.photos.details(photo).tags) == 1
+    assert Image.open(io.BytesIO(library.photos.thumbnail(photo))).size == SIZE
