@@ -128,9 +128,9 @@ def analysed_otherwise(db: Connection, engine: str) -> list[int]:
 def undescribed(db: Connection) -> dict[int, dict[int, Appearance]]:
     """By photo, the boxes that came from decisions and have no descriptors yet."""
     waiting: dict[int, dict[int, Appearance]] = {}
-    for row in db.execute(
-        "SELECT * FROM appearances WHERE NOT described AND coalesce(face, body) IS NOT NULL"
-    ):
+    sql = f"""SELECT * FROM appearances WHERE NOT described AND coalesce(face, body) IS NOT NULL
+        AND EXISTS (SELECT 1 FROM photos WHERE id = photo_id AND {READABLE})"""
+    for row in db.execute(sql):
         waiting.setdefault(row["photo_id"], {})[row["id"]] = Appearance(row["kind"], row["face"], row["body"])
     return waiting
 

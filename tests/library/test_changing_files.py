@@ -238,3 +238,13 @@ def test_a_photo_turned_while_it_is_being_analysed(library, path, monkeypatch, j
     assert confirmed(library) == {"a.png": [("Ann", turn_box(RED, 3))]}
     assert len(library.photos.details(photo).tags) == 1
     assert Image.open(io.BytesIO(library.photos.thumbnail(photo))).size == SIZE
+
+
+def test_a_box_in_a_deleted_photo_waits_without_starting_workers(library, album, path, monkeypatch):
+    save(album / "b.png", seed=1)
+    tag(library, path, "Bob", Box(0.6, 0.6, 0.8, 0.9))
+    path.unlink()
+    described = []
+    monkeypatch.setattr(examining, "describe", lambda task: described.append(task) or {})
+    scan(library)
+    assert described == []
