@@ -4,28 +4,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QStackedLayout
 
 from photo_tagger.gui.commands import Action, Command, menu_of
 from photo_tagger.gui.detectors.commands import DetectorCommands
 from photo_tagger.gui.detectors.crops import Place, place_of
 from photo_tagger.gui.detectors.finds import FindGallery, answer, by_status
 from photo_tagger.gui.detectors.panel import DetectorPanel
-from photo_tagger.gui.pages.page import Page
+from photo_tagger.gui.pages.profile import COVER_SIZE, ProfilePage
 from photo_tagger.gui.widgets.arrangement import Contents, Section
-from photo_tagger.gui.widgets.controls import (
-    MARGIN,
-    STRETCH,
-    Glyph,
-    Line,
-    Plate,
-    Portrait,
-    Segments,
-    column,
-    icon_button,
-    on_screen,
-    row,
-)
+from photo_tagger.gui.widgets.controls import Portrait, on_screen
 from photo_tagger.gui.widgets.empty_state import Emptiness
 from photo_tagger.gui.wording import count
 from photo_tagger.gui.workspace import Workspace
@@ -38,34 +25,19 @@ class _Answer(NamedTuple):
     drawing: QImage
 
 
-class DetectorPage(Page):
+class DetectorPage(ProfilePage):
     def __init__(self, workspace: Workspace, detector_id: int) -> None:
         super().__init__(workspace)
         self._id = detector_id
         self._answering: set[Place] = set()
         self._has_answered = False
         self._commands = DetectorCommands(workspace, self, lambda: self.about)
-        self._name, self._facts = Line(look="title"), Line(look="muted")
-        rename = Action(self._commands.rename, self)
-        self.title = Plate("Rename", row(self._name, Glyph("edit", 16), margins=(6, 1, 8, 1)), rename.trigger)
-        self.title.setToolTip(rename.toolTip())
-        self.views = Segments({"finds": "Finds", "samples": "Samples"})
-        self.views.chosen.connect(self._switch)
-        self.more = icon_button("more", "More", self._show_more)
         self.galleries = {"finds": self._make_finds(), "samples": self._make_samples()}
-        self._stack = QStackedLayout()
-        for gallery in self.galleries.values():
-            self._stack.addWidget(gallery)
         self.panel = DetectorPanel(workspace, detector_id, self._commands.retrain)
-        words = column(STRETCH, row(self.title, STRETCH), row(6, self._facts, spacing=0), STRETCH, spacing=0)
-        back = icon_button("back", "Back  (Esc)", workspace.back_wanted.emit)
-        cover = Portrait(workspace.detecting.covers, detector_id, 60)
-        top = row(back, cover, words, self.views, self.more, margins=(12, 16, MARGIN - 6, 8))
-        top.setStretchFactor(words, 1)
-        main = column(top, self._stack, spacing=0)
-        main.setStretchFactor(self._stack, 1)
-        self.setLayout(row(main, self.panel, spacing=0))
-        self.setFocusProxy(self.galleries["finds"])
+        cover = Portrait(workspace.detecting.covers, detector_id, COVER_SIZE)
+        rename = Action(self._commands.rename, self)
+        self._lay_out(cover, self.galleries, self.panel, rename.trigger, self._show_more)
+        self.views.chosen.connect(self._switch)
 
     def reader(self) -> Callable[[], _Answer | None]:
         detectors, detector, view = self.library.detectors, self._id, self.views.choice
@@ -91,10 +63,8 @@ class DetectorPage(Page):
                 self.workspace.back_wanted.emit()
             return
         card = self.about = answer.card
-        self._name.setText(card.name)
-        self.title.updateGeometry()
         suggested = f" · {card.suggested:,} suggested" if card.suggested else ""
-        self._facts.setText(f"{card.kind.capitalize()} · {count(card.photos, 'photo')}{suggested}")
+        self._introduce(card.name, f"{card.kind.capitalize()} · {count(card.photos, 'photo')}{suggested}")
         self.panel.present(card, answer.drawing)
         self._show(answer.contents)
 

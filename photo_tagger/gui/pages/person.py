@@ -4,20 +4,17 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect
-from PySide6.QtWidgets import QStackedLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from photo_tagger.gui.commands import Action, Command, menu_of
 from photo_tagger.gui.pages.galleries import BY_ID, CropGallery, PhotoGallery, by_event
-from photo_tagger.gui.pages.page import Page
+from photo_tagger.gui.pages.profile import COVER_SIZE, ProfilePage
 from photo_tagger.gui.widgets.arrangement import Contents, Section
 from photo_tagger.gui.widgets.controls import (
-    MARGIN,
     STRETCH,
-    Glyph,
     Line,
     Plate,
     Portrait,
-    Segments,
     column,
     icon_button,
     label,
@@ -46,32 +43,18 @@ class _Relations(NamedTuple):
     companions: list[tuple[Card, int]]
 
 
-class PersonPage(Page):
+class PersonPage(ProfilePage):
     def __init__(self, workspace: Workspace, card_id: int) -> None:
         super().__init__(workspace)
         self.card = Card(card_id, None, False, 0, None)
-        self._cover = Portrait(workspace.portraits, None, 60)
-        self._name, self._facts = Line(look="title"), Line(look="muted")
-        self.title = Plate("Name", row(self._name, Glyph("edit", 16), margins=(6, 1, 8, 1)), self._rename)
-        self.title.setToolTip("Name  (F2)")
-        self.views = Segments({"crops": "Crops", "photos": "Photos"})
-        self.views.chosen.connect(self._switch)
-        self.more = icon_button("more", "More", self._show_more)
+        self._cover = Portrait(workspace.portraits, None, COVER_SIZE)
         self.crops, self.photos = self._make_crops(), self._make_photos()
-        self._stack = QStackedLayout()
-        self._stack.addWidget(self.crops)
-        self._stack.addWidget(self.photos)
         self._relations, self._relation_rows = _Relations([], []), column(spacing=2)
         self.panel = side_panel(column(self._relation_rows, STRETCH, margins=12), 248)
         self.panel.hide()
-        words = column(STRETCH, row(self.title, STRETCH), row(6, self._facts, spacing=0), STRETCH, spacing=0)
-        back = icon_button("back", "Back  (Esc)", workspace.back_wanted.emit)
-        top = row(back, self._cover, words, self.views, self.more, margins=(12, 16, MARGIN - 6, 8))
-        top.setStretchFactor(words, 1)
-        main = column(top, self._stack, spacing=0)
-        main.setStretchFactor(self._stack, 1)
-        self.setLayout(row(main, self.panel, spacing=0))
-        self.setFocusProxy(self.crops)
+        galleries = {"crops": self.crops, "photos": self.photos}
+        self._lay_out(self._cover, galleries, self.panel, self._rename, self._show_more)
+        self.views.chosen.connect(self._switch)
         Action(Command("Name…", self._rename, keys=("F2",)), self)
 
     def reader(self) -> Callable[[], _Answer | None]:
@@ -99,10 +82,8 @@ class PersonPage(Page):
             return
         card = self.card = self.about = answer.card
         self._cover.show_key(card.cover)
-        self._name.setText(card.name or "Add a name")
-        self.title.updateGeometry()
         born = f" · born {card.born.day} {card.born:%B %Y}" if card.born else ""
-        self._facts.setText(count(card.photos, "photo") + born)
+        self._introduce(card.name or "Add a name", count(card.photos, "photo") + born)
         gallery = self.photos if self.views.choice == "photos" else self.crops
         gallery.present(
             answer.contents, Emptiness("person", "No photos", "Open a photo and click a box to tag it.")
