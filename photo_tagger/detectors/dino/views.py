@@ -46,10 +46,17 @@ class View(NamedTuple):
 class Viewer:
     def __init__(self, store: ModelStore) -> None:
         self._network = Dinov2(store)
+        self._photo: np.ndarray | None = None
+        self._views: dict[tuple[Box, int], View] = {}
 
     def view(self, pixels: np.ndarray, region: Box, patches: int) -> View:
-        summary, grid = tokens_of(self._network, cut(pixels, region), patches)
-        return View(region, unit(summary), grid)
+        """The views of the latest photo are remembered, since every detector starts with the same one."""
+        if pixels is not self._photo:
+            self._photo, self._views = pixels, {}
+        if (region, patches) not in self._views:
+            summary, grid = tokens_of(self._network, cut(pixels, region), patches)
+            self._views[region, patches] = View(region, unit(summary), grid)
+        return self._views[region, patches]
 
     def glance(self, pixels: np.ndarray) -> np.ndarray:
         """A quick summary of a whole picture."""
@@ -58,7 +65,7 @@ class Viewer:
 
 @cache
 def viewer_of(models: Path) -> Viewer:
-    """One for all the detectors of a process, so that the network is loaded once."""
+    """One for all the detectors of a process, so that they share their views."""
     return Viewer(ModelStore(models))
 
 
