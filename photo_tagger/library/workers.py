@@ -5,8 +5,11 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
+from concurrent.futures.process import BrokenProcessPool
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakSet
 
 import psutil
 from pebble import ProcessExpired, ProcessPool
@@ -28,6 +31,8 @@ THREAD_LIMITS = (
 )
 # Otherwise glibc hands each photo's memory back to the system, and faults it in again for the next.
 KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(128 << 20), "MALLOC_MMAP_THRESHOLD_": str(32 << 20)}
+CUT_SHORT = (TimeoutError, ProcessExpired, BrokenProcessPool)
+STOPPED = "A background process was ended, perhaps for lack of memory; please try again."
 
 
 class Failure(NamedTuple):
@@ -48,22 +53,35 @@ class Workers:
     def __init__(self, count: int) -> None:
         self.count = count
         self._pool: ProcessPool | None = None
+        self._scheduled = WeakSet[Future[Any]]()
 
     def map(
         self, function: Callable[[Task], Result], tasks: Iterable[Task], seconds: float | None = None
     ) -> Iterator[list[tuple[Task, Result | Failure]]]:
         """Run a module-level function on each task, and yield what has finished, if only nothing, at every
         heartbeat. Tasks are drawn as they are needed, so memory is bounded.
+
+        A task that is cut short gets a second try, as the computer may have slept or run short of memory.
         """
-        waiting, running = iter(tasks), dict[Future[Result], Task]()
+        waiting, running, retried = iter(tasks), dict[Future[Result], Task](), set[Future[Result]]()
+        start = partial(self._start, function, seconds=seconds or SECONDS_FOR_A_PHOTO)
         try:
             while True:
                 for task in islice(waiting, self.count * QUEUED_FOR_EACH_WORKER - len(running)):
-                    running[self._start(function, task, seconds or SECONDS_FOR_A_PHOTO)] = task
+                    running[start(task)] = task
                 if not running:
                     return
                 wait(running, HEARTBEAT_SECONDS)
-                yield [(running.pop(future), _outcome(future)) for future in list(running) if future.done()]
+                self._close_if_broken()
+                finished = []
+                for future in [future for future in running if future.done()]:
+                    task = running.pop(future)
+                    if isinstance(future.exception(), CUT_SHORT) and future not in retried:
+                        retried.add(again := start(task))
+                        running[again] = task
+                    else:
+                        finished.append((task, _outcome(future)))
+                yield finished
         finally:
             for future in running:
                 future.cancel()
@@ -73,8 +91,11 @@ class Workers:
         future = self._start(function, task, None)
         try:
             while not wait([future], HEARTBEAT_SECONDS).done:
+                self._close_if_broken()
                 yield None
             future.result()
+        except (ProcessExpired, BrokenProcessPool) as error:
+            raise UserError(STOPPED) from error
         finally:
             future.cancel()
 
@@ -85,11 +106,22 @@ class Workers:
             pool.join()
 
     def _start(self, function: Callable[[Task], Result], task: Task, seconds: float | None) -> Future[Result]:
+        self._close_if_broken()
         if self._pool is None:
             os.environ.update(KEEP_MEMORY)  # read as a process starts
             context: Any = multiprocessing.get_context("spawn")
             self._pool = ProcessPool(self.count, initializer=_become_worker, context=context)
-        return self._pool.schedule(function, [task], timeout=seconds)
+        future = self._pool.schedule(function, [task], timeout=seconds)
+        self._scheduled.add(future)
+        return future
+
+    def _close_if_broken(self) -> None:
+        """Pebble gives up on a pool whose worker dies between tasks, and never answers the queued ones."""
+        if self._pool and not self._pool.active:
+            self.close()
+            for future in self._scheduled:
+                if not future.done():
+                    future.set_exception(BrokenProcessPool())
 
 
 def _outcome(future: Future[Result]) -> Result | Failure:
@@ -99,6 +131,8 @@ def _outcome(future: Future[Result]) -> Result | Failure:
         return Failure("Reading it took too long.")
     except ProcessExpired:
         return Failure("Reading it crashed the decoder.")
+    except BrokenProcessPool as error:
+        raise UserError(STOPPED) from error
     except UserError as error:
         return Failure(str(error), lasting=False)
     except Exception as error:  # a fault of ours on one photo must not cost the user the rest

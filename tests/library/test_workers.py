@@ -1,0 +1,41 @@
+import multiprocessing
+import os
+import signal
+import time
+from contextlib import closing
+
+import pytest
+
+from photo_tagger.library.workers import Workers
+
+
+@pytest.fixture
+def workers():
+    with closing(Workers(1)) as workers:
+        yield workers
+    assert multiprocessing.active_children() == []
+
+
+def results(workers, function, tasks, seconds=None):
+    return dict(pair for finished in workers.map(function, tasks, seconds) for pair in finished)
+
+
+def unlucky_once(path):
+    if not path.exists():
+        path.touch()
+        os._exit(137) if path.name == "killed" else time.sleep(600)
+    return path.name
+
+
+def process_id(_):
+    return os.getpid()
+
+
+@pytest.mark.parametrize("luck", ["killed", "asleep"])
+def test_a_task_that_is_cut_short_gets_a_second_try(workers, tmp_path, luck):
+    assert results(workers, unlucky_once, [tmp_path / luck], seconds=3) == {tmp_path / luck: luck}
+
+
+def test_work_goes_on_after_an_idle_worker_is_killed(workers):
+    os.kill(results(workers, process_id, [0])[0], signal.SIGTERM)
+    assert results(workers, abs, range(-30, 0)) == {n: -n for n in range(-30, 0)}
