@@ -14,7 +14,7 @@ from weakref import WeakSet
 import psutil
 from pebble import ProcessExpired, ProcessPool
 
-from photo_tagger.errors import UserError
+from photo_tagger.errors import DamagedModel, UserError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -133,6 +133,8 @@ def _outcome(future: Future[Result]) -> Result | Failure:
         return Failure("Reading it crashed the decoder.")
     except BrokenProcessPool as error:
         raise UserError(STOPPED) from error
+    except DamagedModel:
+        raise
     except UserError as error:
         return Failure(str(error), lasting=False)
     except Exception as error:  # a fault of ours on one photo must not cost the user the rest

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import onnxruntime
 from onnxruntime import InferenceSession
-from onnxruntime.capi.onnxruntime_pybind11_state import InvalidProtobuf
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidArgument, InvalidGraph, InvalidProtobuf
 
-from photo_tagger.errors import UserError
+from photo_tagger.errors import DamagedModel
 
 onnxruntime.disable_telemetry_events()
 
@@ -27,8 +27,10 @@ def open_network(source: Path | bytes) -> InferenceSession:
         return session
     try:
         return _session(source, {})
-    except InvalidProtobuf as error:
-        raise UserError(f"The model {source!s:.300} is damaged: delete it, and fetch it again.") from error
+    except (Fail, InvalidArgument, InvalidGraph, InvalidProtobuf) as error:
+        if isinstance(source, Path):
+            raise DamagedModel(source) from error
+        raise
 
 
 def open_accelerated(source: Path | bytes) -> InferenceSession | None:

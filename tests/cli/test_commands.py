@@ -8,7 +8,9 @@ from photo_tagger.cli import app, window
 from photo_tagger.cli.common import parse_place
 from photo_tagger.errors import UserError
 from photo_tagger.geometry import Box
+from photo_tagger.models.store import ModelStore
 from tests.fakes import add_family, boxes
+from tests.pictures import save
 
 
 @pytest.fixture
@@ -96,3 +98,15 @@ def test_help_loads_nothing_heavy():
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"numpy", "PySide6", "PIL", "sqlite3"}
+
+
+@pytest.mark.parametrize("contents", [b"", b"not a network"])
+def test_a_damaged_model_ends_a_scan_and_is_not_blamed_on_the_photos(
+    library, tmp_path, monkeypatch, contents
+):
+    monkeypatch.setenv("PHOTO_TAGGER_MODELS", str(tmp_path))
+    ModelStore().path("yunet").write_bytes(contents)
+    library.engines.use_cores(1)
+    with pytest.raises(UserError, match=r"yunet-1\.onnx is damaged"):
+        app.run(["scan", str(save(tmp_path / "photos/a.png").parent), "--library", str(library.folder)])
+    assert library.folders.problems() == []

@@ -12,6 +12,7 @@ import dlib
 import numpy as np
 
 from photo_tagger.appearance import Descriptor
+from photo_tagger.errors import DamagedModel
 from photo_tagger.models.runtime import open_network
 from photo_tagger.models.store import ModelStore
 from photo_tagger.vision.faces.alignment import Frame
@@ -41,7 +42,11 @@ class FaceResnet:
 
     @cached_property
     def _point_finder(self) -> dlib.shape_predictor:
-        return dlib.shape_predictor(str(self._store.path("dlib-landmarks")))
+        path = self._store.path("dlib-landmarks")
+        try:
+            return dlib.shape_predictor(str(path))
+        except RuntimeError as error:
+            raise DamagedModel(path) from error
 
     def describe(self, pixels: np.ndarray, faces: Sequence[Face]) -> list[Descriptor | None]:
         alone = len(faces) == 1
