@@ -107,15 +107,15 @@ class Placements(NamedTuple):
 
 
 def scales(pixels: np.ndarray, shape: tuple[int, int], span: Span) -> list[Scale]:
-    """The pyramid in which to look for a root of this shape."""
+    """The pyramid in which to look for a root of this shape. It has at least one scale for each stretch."""
     height, width = pixels.shape[:2]
     cell = span.smallest * max(height, width) / math.sqrt(shape[0] * shape[1])
     found = []
     for stretch in span.stretches:
         across, down = width / cell / math.sqrt(stretch), height / cell * math.sqrt(stretch)
         room = min((across + 2 * OVERHANG) / shape[1], (down + 2 * OVERHANG) / shape[0])
-        count = 1 + math.floor(LEVELS_AN_OCTAVE * math.log2(min(room, span.largest / span.smallest)))
-        levels = hog.pyramid(pixels, 2 * across, 2 * down, count + LEVELS_AN_OCTAVE) if count > 0 else []
+        count = 1 + max(int(LEVELS_AN_OCTAVE * math.log2(min(room, span.largest / span.smallest))), 0)
+        levels = hog.pyramid(pixels, 2 * across, 2 * down, count + LEVELS_AN_OCTAVE)
         for fine, coarse in zip(levels, levels[LEVELS_AN_OCTAVE:], strict=False):
             extent = np.maximum(np.add(coarse.cells.shape[:2], 2 * OVERHANG), shape)
             fine_cells = _padded(fine.cells, 2 * OVERHANG + REACH, 2 * (extent + REACH))
@@ -154,7 +154,7 @@ def responses(cells: np.ndarray, filters: np.ndarray) -> np.ndarray:
 
 
 def _place_roots(model: PartModel, pyramid: Sequence[Scale], prior: Prior | None, most: int) -> Placements:
-    boxes, scores, places = [np.empty((0, 4))], [np.empty((0, len(model.roots)))], [np.empty((0, 3), int)]
+    boxes, scores, places = [], [], []
     for index, scale in enumerate(pyramid):
         maps = responses(scale.coarse, model.roots)
         rows, columns = np.indices(maps.shape[1:]).reshape(2, -1)
@@ -167,7 +167,9 @@ def _place_roots(model: PartModel, pyramid: Sequence[Scale], prior: Prior | None
         added = prior(every.boxes)
         every = every._replace(scores=every.scores + added[:, None]).only(np.isfinite(added))
     most = min(most, len(every.scores))
-    best = np.argpartition(-every.scores, most - 1, axis=0)[:most] if most else np.empty((0, 0), int)
+    best = (
+        np.argpartition(-every.scores, most - 1, axis=0)[:most] if most else np.empty((0, 0), int)
+    )  # all ruled out
     where, components = best.ravel(), np.indices(best.shape)[1].ravel()
     places = np.insert(every.places[where], 1, components, axis=1)
     return Placements(every.boxes[where], every.scores[where, components], places)

@@ -22,7 +22,6 @@ class Evidence(NamedTuple):
     vectors: np.ndarray  # whitened
     components: np.ndarray
     labels: np.ndarray  # 1 or -1
-    sources: np.ndarray  # which picture each is from
 
     def only(self, which: np.ndarray) -> "Evidence":
         return Evidence(*(column[which] for column in self))

@@ -21,6 +21,7 @@ from photo_tagger.vision.parts import PartModel, Placements, Scale, Span, place,
 
 POSITIVE_OVERLAP = 0.7
 NEGATIVE_OVERLAP = 0.3
+EASY = -1.02  # a negative this far beyond the margin is forgotten
 
 
 class Scene(NamedTuple):
@@ -47,17 +48,17 @@ def train(
     schedule: Schedule,
     rejections: Sequence[Sample] = (),
 ) -> tuple[PartModel, Evidence]:
-    """The model, and what it was last fitted to. Sources count the samples, and the scenes, from zero."""
+    """The model, and what it was last fitted to: a positive for each sample, in order, and negatives."""
     model = prior
-    kept = _gather(model, -1, ((-1, *on_box(model, rejection, span)) for rejection in rejections))
+    kept = _gather(model, -1, (on_box(model, rejection, span) for rejection in rejections))
     for turn in range(schedule.rounds):
         first = turn * schedule.scenes_a_round
         batch = [(first + n) % len(scenes) for n in range(min(schedule.scenes_a_round, len(scenes)))]
-        positives = _gather(model, 1, ((n, *on_box(model, s, span)) for n, s in enumerate(samples)))
-        mined = ((n, *_hardest(model, scenes[n], span, schedule.negatives_a_scene)) for n in batch)
+        positives = _gather(model, 1, (on_box(model, sample, span) for sample in samples))
+        mined = (_hardest(model, scenes[n], span, schedule.negatives_a_scene) for n in batch)
         evidence = Evidence.joined([positives, kept, _gather(model, -1, mined)])
         model = fit(prior, evidence, schedule.cost, schedule.positive_weight)
-        kept = evidence.only((evidence.labels < 0) & (scores_of(model, evidence) > -1.02))
+        kept = evidence.only((evidence.labels < 0) & (scores_of(model, evidence) > EASY))
     return model, evidence
 
 
@@ -85,15 +86,11 @@ def _hardest(model: PartModel, scene: Scene, span: Span, most: int) -> tuple[lis
     return pyramid, place(model, pyramid, allowed).distinct(most)
 
 
-def _gather(model: PartModel, label: int, found: Iterable[tuple[int, list[Scale], Placements]]) -> Evidence:
-    vectors, components, sources = [], [], []
-    for source, pyramid, placements in found:
+def _gather(model: PartModel, label: int, found: Iterable[tuple[list[Scale], Placements]]) -> Evidence:
+    vectors, components = [], []
+    for pyramid, placements in found:
         vectors += [vector_at(model, pyramid, where) for where in placements.places]
         components += list(placements.places[:, 1] % len(model.roots))
-        sources += [source] * len(placements.places)
-    rows = np.array(vectors, np.float32).reshape(
-        -1, model.roots[0].size + model.parts[0].size + model.costs[0].size
-    )
-    return Evidence(
-        whitened(model, rows), np.array(components, int), np.full(len(rows), label), np.array(sources)
-    )
+    length = model.roots[0].size + model.parts[0].size + model.costs[0].size
+    rows = whitened(model, np.array(vectors, np.float32).reshape(-1, length))
+    return Evidence(rows, np.array(components, int), np.full(len(rows), label))

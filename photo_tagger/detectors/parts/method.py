@@ -24,7 +24,8 @@ STRETCH = 1.4
 MINED, MEASURED = 20, 12  # pictures of clutter
 ADAPTING = Schedule(rounds=1, cost=5e-5, positive_weight=10, negatives_a_scene=4, scenes_a_round=30)
 FROM_NOTHING = Schedule(rounds=2, cost=1e-4, positive_weight=10, negatives_a_scene=5, scenes_a_round=20)
-BREED_LOOK, OBJECT_LOOK = 0.4, 0.5
+BREED_LOOK = 0.4  # what a standard deviation of likeness in colour and texture adds to a head's score
+OBJECT_LOOK = 0.5  # and to a thing's, in standard deviations of its false alarms
 
 
 class Parts:
@@ -60,13 +61,12 @@ class Parts:
         held_out = [
             scores_of(m, positives)[fold] for m, fold in zip(without, folds(len(aspects)), strict=True)
         ]
-        false = np.array(
-            [place(model, scales(s.pixels, shape, span)).scores.max(initial=-1) for s in measured]
-        )
+        false = np.array([place(model, scales(s.pixels, shape, span)).scores.max() for s in measured])
         prior = SizePrior.of(lesson.samples, log_odds_unit(np.concatenate(held_out), false))
         pet_likeness = _pet_likeness(lesson.samples)
         finders = [ThingFinder(each, span, prior, pet_likeness) for each in (model, *without)]
-        return tried(lesson, Strategy.SAMPLES_ONLY, finders[0], finders[1:], OBJECT_LOOK * false.std())
+        weight = OBJECT_LOOK * max(float(false.std()), 0.05)
+        return tried(lesson, Strategy.SAMPLES_ONLY, finders[0], finders[1:], weight)
 
 
 def _from_pool(lesson: Lesson, mined: Sequence[Scene]) -> Iterator[Candidate]:
