@@ -29,7 +29,7 @@ def main(data: Path) -> None:
     tokens, truths, patches, colours = [], [], [], []
     for view in views(data, VIEWS, held_out=False):
         body = view.appearance.body
-        tokens.append(bands.body_tokens(network, view.pixels, body).astype(np.float16))
+        tokens.append(bands.body_tokens(network, view.pixels, [body])[0].astype(np.float16))
         truths.append(
             cv2.resize(cut(view.bands, body), (bands.COLUMNS, bands.ROWS), None, 0, 0, cv2.INTER_AREA)
         )

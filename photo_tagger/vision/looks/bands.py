@@ -27,17 +27,17 @@ class Bands:
         self._weights = stored("bands.npz")
 
     def describe(self, pixels: np.ndarray, appearances: Sequence[Appearance]) -> list[Descriptor | None]:
-        described = {}
-        for index, body, face, quality in worth_describing(pixels, appearances):
-            bands = pool(body_tokens(self._network, pixels, body), self._weights)
-            vector = project([*bands, *mpeg7_parts(pixels, body, face)], self._weights)
+        people, described = worth_describing(pixels, appearances), {}
+        tokens = body_tokens(self._network, pixels, [body for _, body, _, _ in people]) if people else []
+        for (index, body, face, quality), own in zip(people, tokens, strict=True):
+            vector = project([*pool(own, self._weights), *mpeg7_parts(pixels, body, face)], self._weights)
             described[index] = Descriptor(MAKER, vector, quality)
         return [described.get(index) for index in range(len(appearances))]
 
 
-def body_tokens(network: Dinov2, pixels: np.ndarray, body: Box) -> np.ndarray:
-    _, tokens = network.tokens(resize(cut(pixels, body), COLUMNS * PATCH, ROWS * PATCH)[None])
-    return tokens.reshape(ROWS * COLUMNS, -1)
+def body_tokens(network: Dinov2, pixels: np.ndarray, bodies: Sequence[Box]) -> np.ndarray:
+    crops = np.array([resize(cut(pixels, body), COLUMNS * PATCH, ROWS * PATCH) for body in bodies])
+    return network.tokens(crops)[1].reshape(len(bodies), ROWS * COLUMNS, -1)
 
 
 def pool(tokens: np.ndarray, weights: dict[str, np.ndarray]) -> np.ndarray:
