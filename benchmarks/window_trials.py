@@ -101,14 +101,11 @@ class Driver:
         def named() -> bool:
             return any(card.name == "Zoe" for card in self.cards)
 
-        card, refusals = next(card for card in self.cards if not card.name), []
+        card, refusals, saved = next(card for card in self.cards if not card.name), [], []
         self.workspace.background.refused.connect(refusals.append)
-        naming = timed(
-            lambda: self.workspace.edit(
-                lambda: self.library.decide.rename(card.id, "Zoe"), lambda _: "Named"
-            ),
-            lambda: named() or refusals,
-        )
+        self.workspace.edited.connect(lambda: saved.append(True))
+        naming = timed(lambda: self.window.page.editing.rename(card, "Zoe"), named)
+        until(lambda: saved)
         if refusals:
             return None
         after_each()
@@ -188,7 +185,6 @@ def large(driver: Driver, launched: float) -> Iterator[Figure]:
 
 
 def _edits(driver: Driver) -> Iterator[Figure]:
-    workspace, decide = driver.workspace, driver.library.decide
     naming, _ = driver.name_and_undo(driver.settle)
     yield "naming the largest unnamed group, until it shows", ms(naming)
     one, into = sorted(driver.cards, key=lambda card: card.photos)[-2:]
@@ -196,12 +192,10 @@ def _edits(driver: Driver) -> Iterator[Figure]:
     def merged() -> bool:
         return all(card.id != one.id for card in driver.cards)
 
-    merging = timed(
-        lambda: workspace.edit(lambda: decide.merge([one.id], into.id), lambda _: "Merged"), merged
-    )
+    merging = timed(lambda: driver.window.page.editing.merge([one], into), merged)
     yield "merging the two most photographed people, until it shows", ms(merging)
     driver.settle()
-    yield "undoing that, until it shows", ms(timed(workspace.undo, lambda: not merged()))
+    yield "undoing that, until it shows", ms(timed(driver.workspace.undo, lambda: not merged()))
     driver.settle()
 
 

@@ -56,6 +56,11 @@ class Card(NamedTuple):
     suggested: int = 0
     born: date | None = None
 
+    @property
+    def rank(self) -> tuple[bool, int]:
+        """The named come first, and then the most photographed."""
+        return self.name is None, -self.photos
+
 
 class Tag(NamedTuple):
     """An appearance, in full. A suggestion has the suggested name, but is still on its group's card."""

@@ -82,7 +82,7 @@ class Editing:
     def name_card(self, card: Card, near: QRect) -> None:
         def give(name: str, holder: Card | None) -> None:
             if holder is None or holder.id == card.id:
-                self._edit(lambda: self._decide.rename(self._id_now(card), name), "Tagged {} as", name)
+                self.rename(card, name)
             elif card.name is None:
                 self.merge([card], holder)
             else:
@@ -94,6 +94,10 @@ class Editing:
 
         self.ask_name(near, look_up, like=card.cover, current=card.name or "")
 
+    def rename(self, card: Card, name: str) -> None:
+        self._workspace.foreseen.emit([card], card._replace(name=name))
+        self._edit(lambda: self._decide.rename(self._id_now(card), name), "Tagged {} as", name)
+
     def offer_merge(self, cards: Sequence[Card], into: Card, title: str = "") -> None:
         into, *cards = sorted([into, *cards], key=lambda card: card.name is None)
         names = listing([card.name for card in cards if card.name])
@@ -103,6 +107,8 @@ class Editing:
         confirm(self._page, title, f"{moving} will join {whom}.", "Merge", lambda: self.merge(cards, into))
 
     def merge(self, cards: Sequence[Card], into: Card) -> None:
+        together = into._replace(photos=into.photos + sum(card.photos for card in cards))
+        self._workspace.foreseen.emit([into, *cards], together)
         self._edit(
             lambda: self._decide.merge(list(map(self._id_now, cards)), self._id_now(into)),
             "Added {} to",

@@ -33,6 +33,7 @@ class Notice(NamedTuple):
 
 class Workspace(QObject):
     edited = Signal()  # by the user, just now
+    foreseen = Signal(object, object)  # some cards, and the one that an edit under way will make of them
     drifted = Signal()  # by a job or another program
     told = Signal(str, bool)  # a passing message, and whether it can be undone
     noticed = Signal(object)  # a Notice

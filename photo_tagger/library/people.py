@@ -18,7 +18,7 @@ class People:
         with self._catalog.reading() as db:
             cards = individuals.subject_cards(db) + individuals.group_cards(db)
         worth_showing = (c for c in cards if c.pet == pets and (c.photos or (c.name and c.cover)))
-        return sorted(worth_showing, key=lambda card: (card.name is None, -card.photos))
+        return sorted(worth_showing, key=lambda card: card.rank)
 
     def card(self, card: int) -> Card | None:
         with self._catalog.reading() as db:

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDrag
 from PySide6.QtWidgets import QLabel
 
+from photo_tagger.errors import UserError
 from photo_tagger.gui.pages.people import PeoplePage
 from tests.fakes import Figure, add_photo, finish
 from tests.gui.driving import SHIFT
@@ -263,3 +264,16 @@ def test_a_group_that_a_scan_changes_holds_still_while_it_is_named(user, tmp_pat
     assert cards(user) == [(None, 7), (None, 4)]
     user.press("Return")
     assert cards(user) == [("Bob", 9), (None, 7)]
+
+
+def test_a_name_shows_before_it_is_saved_and_goes_if_it_cannot_be(user, library, monkeypatch):
+    def refuse(*_):
+        raise UserError("The disk is full.")
+
+    user.go("people")
+    page = user.window.page
+    monkeypatch.setattr(library.decide, "rename", refuse)
+    page.editing.rename(page.cards.grid.contents.items[1], "Bob")
+    assert [card.name for card in page.cards.grid.contents.items] == ["Bob", None]
+    user.wait()
+    assert [card.name for card in page.cards.grid.contents.items] == [None, None]

@@ -1,6 +1,7 @@
 """The cards of all the people, or of all the pets; and those who are on no card."""
 
-from collections.abc import Callable
+from bisect import insort
+from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QStackedLayout
 
@@ -45,6 +46,7 @@ class PeoplePage(Page):
         self.tools = header(label(title, "title"), STRETCH, add, self.views)
         self.setLayout(column(self.tools, self._stack, spacing=0))
         self.setFocusProxy(self.cards)
+        workspace.foreseen.connect(self._foresee)
 
     def reader(self) -> Callable[[], Contents]:
         people, pets = self.library.people, self._pets
@@ -58,6 +60,14 @@ class PeoplePage(Page):
 
     def present(self, contents: Contents) -> None:
         self._galleries[self.views.choice].present(contents, self._emptiness())
+
+    def _foresee(self, old: Sequence[Card], new: Card) -> None:
+        """Show an edit before it is saved, which takes a moment for someone in thousands of photos."""
+        shown, gone = self.cards.grid.contents, {card.id for card in old}
+        if self.isVisible() and self.views.choice == "cards" and new.id in shown.index_of:
+            cards = [card for card in shown.items if card.id not in gone]
+            insort(cards, new, key=lambda card: card.rank)
+            self.present(_cards(cards))
 
     def _emptiness(self) -> Emptiness:
         icon, whom = ("pets", "pets") if self._pets else ("people", "people")
