@@ -2,10 +2,12 @@
 
 import multiprocessing
 import os
+import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
@@ -107,11 +109,9 @@ class Workers:
 
     def _start(self, function: Callable[[Task], Result], task: Task, seconds: float | None) -> Future[Result]:
         self._close_if_broken()
-        if self._pool is None:
-            os.environ.update(KEEP_MEMORY)  # read as a process starts
-            context: Any = multiprocessing.get_context("spawn")
-            self._pool = ProcessPool(self.count, initializer=_become_worker, context=context)
-        future = self._pool.schedule(function, [task], timeout=seconds)
+        with nullcontext() if self._pool else _ignoring_ctrl_c():
+            self._pool = self._pool or _new_pool(self.count)
+            future = self._pool.schedule(function, [task], timeout=seconds)  # the first starts the processes
         self._scheduled.add(future)
         return future
 
@@ -122,6 +122,21 @@ class Workers:
             for future in self._scheduled:
                 if not future.done():
                     future.set_exception(BrokenProcessPool())
+
+
+def _new_pool(count: int) -> ProcessPool:
+    os.environ.update(KEEP_MEMORY)  # read as a process starts
+    context: Any = multiprocessing.get_context("spawn")
+    return ProcessPool(count, initializer=_become_worker, context=context)
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """Processes started meanwhile ignore it from birth. Pebble sees to that only once Python has loaded."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():  # no other may set a handler
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+        yield
 
 
 def _outcome(future: Future[Result]) -> Result | Failure:

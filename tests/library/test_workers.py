@@ -39,3 +39,14 @@ def test_a_task_that_is_cut_short_gets_a_second_try(workers, tmp_path, luck):
 def test_work_goes_on_after_an_idle_worker_is_killed(workers):
     os.kill(results(workers, process_id, [0])[0], signal.SIGTERM)
     assert results(workers, abs, range(-30, 0)) == {n: -n for n in range(-30, 0)}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_a_worker_that_is_still_starting_ignores_ctrl_c(workers, capfd, monkeypatch):
+    monkeypatch.setattr("photo_tagger.library.workers.HEARTBEAT_SECONDS", 0.01)
+    job = workers.map(process_id, [0])
+    finished = next(job)
+    (worker,) = multiprocessing.active_children()
+    os.kill(worker.pid, signal.SIGINT)
+    assert [pair for some in (finished, *job) for pair in some] == [(0, worker.pid)]
+    assert capfd.readouterr().err == ""
