@@ -10,9 +10,9 @@ from photo_tagger.catalog import files, individuals, photos, search
 from photo_tagger.catalog.database import Catalog
 from photo_tagger.errors import UserError
 from photo_tagger.geometry import WHOLE
-from photo_tagger.library.folders import spellings
 from photo_tagger.library.history import History
 from photo_tagger.names import checked, key_of
+from photo_tagger.paths import exists, spellings
 from photo_tagger.records import Album, Event, Outcome, PhotoDetails, Progress
 
 
@@ -49,7 +49,7 @@ class Photos:
         with self._catalog.reading() as db:
             photo_id = next(filter(None, (files.photo_at(db, each) for each in spellings(path))), None)
         if photo_id is None:
-            advice = "is not in the library: scan its folder first" if path.exists() else "does not exist"
+            advice = "is not in the library: scan its folder first" if exists(path) else "does not exist"
             raise UserError(f"{path} {advice}.")
         return photo_id
 
@@ -59,8 +59,8 @@ class Photos:
             paths, tags = files.paths_of(db, photo_id), individuals.tags_in(db, photo_id)
         if photo is None:
             raise UserError("That photo is no longer in the library.")
-        paths.sort(key=lambda path: not path.exists())
-        online = bool(paths) and paths[0].exists()
+        paths.sort(key=lambda path: not exists(path))
+        online = bool(paths) and exists(paths[0])
         taken, analysed = photos.as_time(photo["taken"]), photo["engine"] is not None
         return PhotoDetails(photo_id, paths, online, photo["width"], photo["height"], taken, analysed, tags)
 
@@ -102,14 +102,13 @@ class Photos:
         paths = self.paths(photo_ids)
         for done, path in enumerate(paths, 1):
             numbered = (f"{path.stem} ({n}){path.suffix}" if n > 1 else path.name for n in count(1))
+            notice = ""
             try:
                 folder.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(path, next(folder / name for name in numbered if not (folder / name).exists()))
-                yield Progress("copying", done, len(paths))
             except OSError as error:
-                yield Progress(
-                    "copying", done, len(paths), notice=f"{path} was not copied: {error.strerror}."
-                )
+                notice = f"{path} was not copied: {error.strerror}."
+            yield Progress("copying", done, len(paths), notice=notice)
 
     def albums(self) -> list[Album]:
         with self._catalog.reading() as db:

@@ -5,13 +5,8 @@ from pathlib import Path
 from photo_tagger.catalog import files
 from photo_tagger.catalog.database import Catalog
 from photo_tagger.errors import UserError
+from photo_tagger.paths import is_folder, resolved, spellings
 from photo_tagger.records import Folder, Problem
-
-
-def spellings(path: Path) -> list[Path]:
-    """What the catalogue may call a path. It resolves the links above a library's folder, not those in it."""
-    path = path.absolute()
-    return [start.resolve() / path.relative_to(start) for start in (*reversed(path.parents), path)]
 
 
 class Folders:
@@ -20,13 +15,13 @@ class Folders:
 
     def add(self, *folders: Path) -> list[Path]:
         """Add the folders, all or none, and return their full paths. The next scan reads them."""
-        resolved = [folder.resolve() for folder in folders]
+        added = [resolved(folder) for folder in folders]
         with self._catalog.writing() as db:
-            for folder in resolved:
-                if not folder.is_dir() and folder not in files.roots(db):
+            for folder in added:
+                if not is_folder(folder) and folder not in files.roots(db):
                     raise UserError(f"{folder} is not a folder.")
                 files.add_folder(db, folder)
-        return resolved
+        return added
 
     def remove(self, folder: Path) -> None:
         """Drop its thumbnails, crops and descriptors. The names come back if it is added again."""

@@ -1,13 +1,13 @@
 """A library's photos at full quality, the way up that the user has them."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from photo_tagger.catalog import files, photos
 from photo_tagger.catalog.database import Catalog
 from photo_tagger.errors import UserError
+from photo_tagger.paths import exists
 from photo_tagger.photos.orientation import compose, inverse, turn_pixels, turn_size
 from photo_tagger.photos.reading import Photo, read_bytes, read_photo
 
@@ -17,7 +17,7 @@ def pixels_of(catalog: Catalog, photo_id: int, size: int) -> np.ndarray:
     with catalog.reading() as db:
         known, sample = photos.get(db, photo_id), photos.sample(db, photo_id)
         paths = files.paths_of(db, photo_id)
-    for path in filter(Path.exists, paths):
+    for path in filter(exists, paths):
         photo = read_photo(path, size)
         if known and photo.fingerprint == known["fingerprint"]:
             return turned(photo, known["orientation"]).pixels

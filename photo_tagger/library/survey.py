@@ -7,6 +7,7 @@ from pathlib import Path
 
 from photo_tagger.catalog import files
 from photo_tagger.catalog.database import Catalog
+from photo_tagger.paths import exists, has_entries, is_folder
 from photo_tagger.photos.finding import PhotoFile, Skipped, find_photos, is_sidecar
 from photo_tagger.records import Progress
 
@@ -25,7 +26,7 @@ class Survey:
     def walk(self, folder: Path) -> Iterator[Progress]:
         with self.catalog.reading() as db:
             unseen = files.stamps(db, folder)
-        knew_files, seen_before, skipped = bool(unseen), self.seen, []
+        knew_files, skipped = bool(unseen), []
         for found in find_photos(folder, skip=[self.catalog.path.parent]):
             if isinstance(found, Skipped):
                 skipped.append(found)
@@ -40,20 +41,14 @@ class Survey:
                 yield Progress("finding", self.seen)
 
         unreadable = tuple(os.path.join(each.path, "") for each in skipped if not each.video)  # noqa: PTH118
+        # An unplugged drive often leaves its mount point behind, empty.
+        offline = not is_folder(folder) or (knew_files and not has_entries(folder))
         with self.catalog.writing() as db:
-            # An unplugged drive often leaves its mount point behind, empty.
-            offline = not folder.is_dir() or (
-                knew_files and self.seen == seen_before and not _has_entries(folder)
-            )
             files.set_online(db, folder, not offline)
             if not offline:
-                gone = (path for path in unseen if not (is_sidecar(path) and Path(path).exists()))
+                gone = (path for path in unseen if not (is_sidecar(path) and exists(path)))
                 files.mark_missing(db, [path for path in gone if not path.startswith(unreadable)])
                 for each in skipped:
                     files.put_problem(db, each.path, each.reason, video=each.video)
         if offline:
             yield Progress("finding", self.seen, notice=f"{folder} is offline; its photos and tags are kept.")
-
-
-def _has_entries(folder: Path) -> bool:
-    return next(folder.glob("*"), None) is not None

@@ -1,6 +1,8 @@
 """Whatever happens to the files, the names stay."""
 
+import errno
 import io
+import os
 import shutil
 import threading
 from pathlib import Path
@@ -8,6 +10,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from photo_tagger.errors import UserError
 from photo_tagger.geometry import Box
 from photo_tagger.library import examining
 from photo_tagger.library.turning import turn
@@ -248,3 +251,23 @@ def test_a_box_in_a_deleted_photo_waits_without_starting_workers(library, album,
     monkeypatch.setattr(examining, "describe", lambda task: described.append(task) or {})
     scan(library)
     assert described == []
+
+
+def test_a_network_drive_that_stops_answering_is_offline(library, album, path, monkeypatch):
+    def unanswered(call):
+        def answer(target, *args, **options):
+            if str(target).startswith(str(album)):
+                raise OSError(errno.ENOTCONN, "Transport endpoint is not connected")
+            return call(target, *args, **options)
+
+        return answer
+
+    photo = library.photos.at(path)
+    with monkeypatch.context() as broken:
+        for name in ("stat", "lstat", "scandir", "listdir"):
+            broken.setattr(os, name, unanswered(getattr(os, name)))
+        assert scan(library, album) == [f"{album} is offline; its photos and tags are kept."]
+        assert not library.photos.details(photo).online
+        with pytest.raises(UserError, match="cannot be reached"):
+            library.photos.picture(photo, 100)
+    assert confirmed(library) == {"a.png": ANN}
