@@ -12,3 +12,8 @@ def main() -> None:
         run(sys.argv[1:])
     except UserError as error:
         sys.exit(str(error))
+    except OSError as error:
+        if not error.strerror:
+            raise
+        sys.stdout = None  # or Python tries once more to flush what it may have failed to write
+        sys.exit(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}.")

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -110,3 +111,11 @@ def test_a_damaged_model_ends_a_scan_and_is_not_blamed_on_the_photos(
     with pytest.raises(UserError, match=r"yunet-1\.onnx is damaged"):
         app.run(["scan", str(save(tmp_path / "photos/a.png").parent), "--library", str(library.folder)])
     assert library.folders.problems() == []
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_under_the_output_is_one_sentence(library):
+    words = [sys.executable, "-m", "photo_tagger", "export", "--library", library.folder]
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(words, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert (done.returncode, done.stderr) == (1, "No space left on device.\n")
