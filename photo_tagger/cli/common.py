@@ -48,6 +48,11 @@ def open_library(folder: Path | None) -> "Library":
     return Library(folder)
 
 
+def warn_if_ungrouped(library: "Library") -> None:
+    if library.photos.await_grouping():
+        say("Some photos are not grouped yet, so names may be missing; `photo-tagger scan` finishes them.")
+
+
 def parse_place(word: str) -> tuple[Path, Box | None]:
     """PHOTO or PHOTO@L,T,R,B. A file that really has the whole name wins."""
     path, at, numbers = word.rpartition("@")

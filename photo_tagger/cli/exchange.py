@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from photo_tagger.cli.common import LibraryFolder, counted, follow, open_library, say
+from photo_tagger.cli.common import LibraryFolder, counted, follow, open_library, say, warn_if_ungrouped
 from photo_tagger.errors import UserError
 
 
@@ -35,6 +35,7 @@ def export(
     if form is not Format.XMP and (automatic or embed):
         raise UserError("--automatic and --embed go with --format xmp.")
     with open_library(library) as opened:
+        warn_if_ungrouped(opened)
         if form is Format.XMP:
             failures: list[Path] = []
             follow(opened.exports.xmp(automatic=automatic, embed=embed, failures=failures))

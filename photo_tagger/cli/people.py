@@ -13,6 +13,7 @@ from photo_tagger.cli.common import (
     parse_place,
     print_lines,
     say,
+    warn_if_ungrouped,
 )
 from photo_tagger.errors import UserError
 from photo_tagger.records import Card
@@ -58,6 +59,7 @@ def find(
     """
     with open_library(library) as opened:
         print_lines(opened.photos.find(" ".join(query or [])))
+        warn_if_ungrouped(opened)
 
 
 def people(library: LibraryFolder = None) -> None:
@@ -69,6 +71,7 @@ def people(library: LibraryFolder = None) -> None:
         )
         if unnamed := sum(card.name is None for card in cards):
             say(f"{counted(unnamed, 'group')} not yet named.")
+        warn_if_ungrouped(opened)
 
 
 def rename(

@@ -24,6 +24,10 @@ class Photos:
         with self._catalog.reading() as db:
             return photos.count(db)
 
+    def await_grouping(self) -> bool:
+        with self._catalog.reading() as db:
+            return photos.awaits_recognition(db)
+
     def searchable_names(self) -> list[str]:
         """The names of the people, pets and detectors."""
         with self._catalog.reading() as db:

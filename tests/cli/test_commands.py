@@ -10,7 +10,7 @@ from photo_tagger.cli.common import parse_place
 from photo_tagger.errors import UserError
 from photo_tagger.geometry import Box
 from photo_tagger.models.store import ModelStore
-from tests.fakes import add_family, boxes
+from tests.fakes import Figure, add_family, add_photo, boxes, finish
 from tests.pictures import save
 
 
@@ -119,3 +119,11 @@ def test_a_full_disk_under_the_output_is_one_sentence(library):
     with Path("/dev/full").open("w") as full:
         done = subprocess.run(words, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
     assert (done.returncode, done.stderr) == (1, "No space left on device.\n")
+
+
+@pytest.mark.parametrize("reader", ["export", "find", "people"])
+def test_results_from_a_stopped_scan_say_that_they_are_incomplete(library, command, tmp_path, reader):
+    add_photo(library, tmp_path / "photos/a.jpg", None, Figure("ann", "red"))
+    assert "not grouped yet" in command(reader).err
+    finish(library.scanner.catch_up())
+    assert command(reader).err == ""
