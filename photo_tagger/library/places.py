@@ -52,8 +52,9 @@ def _presumed(db: Connection, photo_id: int, subject: int, kind: str) -> Row | N
     """Whom a tag with no box must mean: the one who has the name already, or the only one in the photo."""
     present = [a for a in decisions.appearances_in(db, photo_id) if a["status"] != "ignored"]
     alike = [a for a in present if (a["kind"] == PERSON) == (kind == PERSON)]
-    if len(alike) == 1 and alike[0]["status"] in ("unnamed", "suggested") and alike[0]["face"]:
-        return alike[0]
+    match alike:
+        case [only] if only["status"] in ("unnamed", "suggested") and (only["face"] or kind != PERSON):
+            return only
     return next((a for a in present if a["individual"] == subject), None)
 
 

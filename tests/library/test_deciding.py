@@ -228,3 +228,9 @@ def test_forgetting_someone_spares_whoever_they_overlap(library, family):
     assert [tag.body for tag in library.photos.details(family[8]).tags] == [behind.body, zoe]
     store(library, family[8], Appearance("person", front.face, front.body.part(0, 0, 1, 0.6)), behind)
     assert [tag.body for tag in library.photos.details(family[8]).tags] == [behind.body, zoe]
+
+
+def test_a_pets_name_without_a_box_goes_to_the_only_animal(library, family):
+    library.decide.tag("Rex", [(family[1], None)], pet=True)
+    assert names_in(library, family[1]) == [None, "Rex"]
+    assert settled(library, "Rex") == [1, 3, 6]
