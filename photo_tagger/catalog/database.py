@@ -18,6 +18,7 @@ Connection = sqlite3.Connection
 Row = sqlite3.Row
 
 LOCK_WAIT_SECONDS = 60
+PRAGMAS = ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON", "cache_size = -24000")
 AMONG = "IN (SELECT value FROM json_each(?))"  # takes `listed(...)`, of any length
 _WAY_OUT = "`photo-tagger restore` sets it aside and restores your tags from a backup"
 
@@ -54,6 +55,8 @@ class Catalog:
     """One catalogue file, usable from any thread and by several processes at once."""
 
     def __init__(self, path: Path) -> None:
+        if sqlite3.sqlite_version_info < (3, 35):  # for RETURNING, and upserts with no target
+            raise UserError("Photo Tagger needs a Python that has SQLite 3.35 or later.")
         self.path = path
         self._connections: dict[int, Connection] = {}
         self._writer = threading.RLock()  # threads queue here, which is quicker than SQLite's polling
@@ -102,12 +105,7 @@ class Catalog:
                 check_same_thread=False,  # only so that `close` may close them all
             )
             db.row_factory = Row
-            for pragma in (
-                "foreign_keys = ON",
-                "synchronous = FULL",
-                "secure_delete = ON",
-                "cache_size = -24000",
-            ):
+            for pragma in PRAGMAS:
                 db.execute(f"PRAGMA {pragma}")
         return self._connections[thread]
 

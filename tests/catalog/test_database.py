@@ -62,3 +62,9 @@ def test_another_programs_database_is_refused_untouched(tmp_path):
     with pytest.raises(UserError, match="another program"):
         Catalog(path)
     assert path.read_bytes() == before
+
+
+def test_an_old_sqlite_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 34, 1))
+    with pytest.raises(UserError, match=r"SQLite 3\.35"):
+        Catalog(tmp_path / "catalog.sqlite")
