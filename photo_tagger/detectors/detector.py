@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from photo_tagger.detectors.arrays import digest, pack, unpack
-from photo_tagger.detectors.method import Find, Lesson, Method, Model, TwoStageModel
+from photo_tagger.detectors.method import BREED, Find, Lesson, Method, Model, TwoStageModel
 from photo_tagger.detectors.selection import Choice, Scale, select
 from photo_tagger.errors import UserError
 from photo_tagger.geometry import Box
@@ -69,7 +69,7 @@ class Detector:
 
 def learn(lesson: Lesson, store: ModelStore | None, method: str | None = None) -> Choice:
     """Select among the methods, or within the one that is forced. With no store, DINOv2 is not used."""
-    return select([method_called(method, store)] if method else _cheapest_first(store), lesson)
+    return select([method_called(method, store)] if method else _cheapest_first(store, lesson.kind), lesson)
 
 
 def method_called(name: str, store: ModelStore | None) -> Method:
@@ -90,6 +90,9 @@ def method_called(name: str, store: ModelStore | None) -> Method:
     return Dino(viewer_of(store.folder))
 
 
-def _cheapest_first(store: ModelStore | None) -> Iterator[Method]:
-    for name in ("dinov2", "parts", "contours") if store else ("parts", "contours"):
-        yield method_called(name, store)
+def _cheapest_first(store: ModelStore | None, kind: str) -> Iterator[Method]:
+    if store:
+        yield method_called("dinov2", store)
+    yield method_called("parts", store)
+    if kind != BREED:  # outlines do not tell breeds apart
+        yield method_called("contours", store)

@@ -16,7 +16,7 @@ from photo_tagger.errors import UserError
 NEGATIVES_PER_POSITIVE = 10  # the make-up of the library that reliability and threshold assume
 GOOD = 0.9  # the reliability at which no further candidate is tried
 GOOD_ENOUGH = 0.7  # and at which no costlier method is
-RELIABLE = 0.4  # the reliability below which a detector only suggests
+RELIABLE = 0.2  # the reliability below which a detector only suggests
 NOISE = 0.02  # a difference in reliability that means nothing
 BOUNDARY_WORTH = 15  # in samples: what a model's own boundary counts for in the threshold
 PRECISION_WEIGHT = 2.0  # a wrong tag against a missing one

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 METHODS = {"dinov2": "DINOv2 features", "parts": "deformable parts", "contours": "contour fragments"}
 STRICTNESS = (0.05, 0.99)
-VERY_RELIABLE = 0.9
+DEGREES = ((0.9, "reliable"), (0.6, "fairly reliable"), (0, "rough, so check its finds"))  # by reliability
 
 
 class Detectors:
@@ -204,6 +204,6 @@ def _summary(row: Row, samples: int) -> str:
     elif samples == 1:
         verdict = "One sample is too few to tell how reliable it is."
     else:
-        degree = "reliable" if row["reliability"] >= VERY_RELIABLE else "fairly reliable"
+        degree = next(words for least, words in DEGREES if row["reliability"] >= least)
         verdict = f"Tried on samples that were left out, it looks {degree}."
     return f"Based on {METHODS[row['chosen_method']]}, {how}. {verdict}"
