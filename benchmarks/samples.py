@@ -1,9 +1,10 @@
 """Average precision against the number of samples, for each strategy and for the selected one.
 
-    python -m benchmarks.samples DATA
+    python -m benchmarks.samples DATA [THINNING]
 
 The five breeds are outside the pool. As in a library, a detector is learnt, searches the album, and is learnt
-again with the album's unlabelled proposals.
+again with the album's unlabelled proposals. A thinning of 3 keeps a third of the other breeds' photos, and
+takes about five minutes.
 """
 
 import sys
@@ -26,7 +27,6 @@ from photo_tagger.models.store import ModelStore
 from photo_tagger.photos.reading import read_photo
 
 COUNTS = (1, 3, 5, 10)
-THINNING = 3  # a breed's album has all of its own photos, and one in this many of the rest
 
 
 class Pet(NamedTuple):
@@ -99,7 +99,7 @@ def contestants(dino: Dino, lesson: Lesson, album: Album) -> dict[str, Candidate
     return {each.strategy.value: each for each in second} | {"selected": selected}
 
 
-def main(data: Path) -> None:
+def main(data: Path, thinning: int = 1) -> None:
     given, album = pets_in(data, "samples"), pets_in(data, "album")
     samples = {}
     for breed in sorted({pet.breed for pet in given}):
@@ -108,7 +108,7 @@ def main(data: Path) -> None:
 
     dino, table = Dino(RememberingViewer()), defaultdict(list)
     for breed in samples:
-        others = [pet for pet in album if pet.breed != breed][::THINNING]
+        others = [pet for pet in album if pet.breed != breed][::thinning]
         searched = Album(breed, [pet for pet in album if pet.breed == breed] + others)
         for count in COUNTS:
             for row, candidate in contestants(dino, Lesson(BREED, samples[breed][:count]), searched).items():
@@ -123,4 +123,4 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))
