@@ -12,6 +12,10 @@ from typing import BinaryIO
 @contextmanager
 def replacing(path: Path, *, private: bool) -> Iterator[BinaryIO]:
     """A stream whose contents take the file's place. A link stays a link, and permissions are kept."""
+    if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
+        with path.open("wb") as stream:
+            yield stream
+        return
     path = path.resolve()
     draft = path.with_name(f".photo-tagger-{secrets.token_hex(4)}.tmp")
     try:
