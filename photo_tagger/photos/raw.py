@@ -17,6 +17,7 @@ _LEAST_PREVIEW = 1000  # pixels on the longer side
 _ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
 
 exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
+exiv2.XmpParser.initialize()  # not thread-safe, so it cannot be left to the first file read
 
 
 def decode_raw(data: bytes, size: int) -> Decoded:
