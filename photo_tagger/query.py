@@ -217,9 +217,8 @@ class _Parser:
             words.append(text)
         while words and key_of(" ".join(words)) not in self.known:
             words.pop()
-        return (
-            [] if len(words) == 1 and (words[0].lower() in KEYWORDS or PERIOD.fullmatch(words[0])) else words
-        )
+        is_reserved = len(words) == 1 and (words[0].lower() in KEYWORDS or PERIOD.fullmatch(words[0]))
+        return [] if is_reserved else words
 
     def _take(self, keyword: str) -> bool:
         found = bool(self.tokens) and self.tokens[0].kind == "bare" and self.tokens[0].text.lower() == keyword

@@ -60,9 +60,9 @@ def claim(edit: Edit, appearance: Row, verdict: str, subject_id: int | None = No
 
 def draw(edit: Edit, photo_id: int, subject_id: int, kind: str, face: Box | None, body: Box | None) -> None:
     """Say that the subject is where nobody was detected or, with no box, somewhere in the photo."""
-    said = {"photo_id": photo_id, "verdict": "is", "subject_id": subject_id, "kind": kind}
-    said_here = {"face": face, "body": body, "drawn": 1, "imported": 0}
-    adopting.adopt(edit, said | said_here, adopting.decisions_in(edit.db, photo_id))
+    place = {"photo_id": photo_id, "kind": kind, "face": face, "body": body}
+    decision = place | {"verdict": "is", "subject_id": subject_id, "drawn": 1, "imported": 0}
+    adopting.adopt(edit, decision, adopting.decisions_in(edit.db, photo_id))
     if face or body:
         _unanchor_in(edit, photo_id, subject_id)
 

@@ -39,10 +39,10 @@ def set_online(db: Connection, folder: Path, online: bool) -> None:
 
 def folders(db: Connection) -> list[Folder]:
     count = f"SELECT count(DISTINCT photo_id) FROM files WHERE {UNDER} AND missing = ?"
+    online = {as_path(path): bool(flag) for path, flag in db.execute("SELECT path, online FROM folders")}
     return [
-        Folder(path, bool(online), value(db, count, *span(path), 0), value(db, count, *span(path), 1))
-        for stored, online in db.execute("SELECT path, online FROM folders").fetchall()
-        for path in [as_path(stored)]
+        Folder(path, online[path], value(db, count, *span(path), 0), value(db, count, *span(path), 1))
+        for path in online
     ]
 
 

@@ -47,7 +47,11 @@ def orientation(db: Connection, photo_id: int) -> int:
 
 def put(db: Connection, photo: Identity, thumbnail: bytes, path: str | None) -> int:
     """Add a photo, or meet it again. A second copy does not outvote the date of the first."""
-    stored_path = os.fsencode(path) if path else None
+    values = photo._asdict() | {
+        "taken": photo.taken and photo.taken.isoformat(timespec="seconds"),
+        "directory": os.fsencode(Path(path).parent) if path else None,
+        "path": os.fsencode(path) if path else None,
+    }
     photo_id = db.execute(
         """INSERT INTO photos (fingerprint, width, height, orientation, taken, directory)
         VALUES (:fingerprint, :width, :height, :orientation, :taken, :directory)
@@ -62,12 +66,7 @@ def put(db: Connection, photo: Identity, thumbnail: bytes, path: str | None) -> 
                 coalesce(:taken, taken)
             )
         RETURNING id""",
-        photo._asdict()
-        | {
-            "taken": photo.taken and photo.taken.isoformat(timespec="seconds"),
-            "directory": os.fsencode(Path(path).parent) if path else None,
-            "path": stored_path,
-        },
+        values,
     ).fetchall()[0][0]
     put_thumbnail(db, photo_id, thumbnail)
     return photo_id
@@ -103,10 +102,8 @@ def put_descriptions(db: Connection, photo_id: int, described: dict[int, Portray
 
 def _put_looks(db: Connection, appearance_id: int | None, one: Portrayed) -> None:
     db.execute("INSERT INTO portraits VALUES (?, ?)", (appearance_id, one.portrait))
-    for cue, descriptor in (
-        ("face", one.appearance.face_descriptor),
-        ("body", one.appearance.body_descriptor),
-    ):
+    descriptors = {"face": one.appearance.face_descriptor, "body": one.appearance.body_descriptor}
+    for cue, descriptor in descriptors.items():
         if descriptor:
             vector = descriptor.vector.astype("<f2").tobytes()
             row = (appearance_id, cue, descriptor.maker, float(descriptor.quality), vector)
@@ -149,9 +146,9 @@ def sample(db: Connection, photo_id: int) -> bytes | None:
 
 def portrait(db: Connection, appearance_id: int) -> bytes | None:
     """The appearance's crop or, if it has none, its photo's thumbnail."""
-    return value(db, "SELECT jpeg FROM portraits WHERE appearance_id = ?", appearance_id) or value(
-        db, "SELECT jpeg FROM thumbnails JOIN appearances USING (photo_id) WHERE id = ?", appearance_id
-    )
+    crop = "SELECT jpeg FROM portraits WHERE appearance_id = ?"
+    whole = "SELECT jpeg FROM thumbnails JOIN appearances USING (photo_id) WHERE id = ?"
+    return value(db, crop, appearance_id) or value(db, whole, appearance_id)
 
 
 def count(db: Connection) -> int:

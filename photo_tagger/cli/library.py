@@ -2,12 +2,15 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from photo_tagger.cli.common import LibraryFolder, counted, follow, open_library, print_lines, say
 from photo_tagger.errors import UserError
+
+if TYPE_CHECKING:
+    from photo_tagger.library import Library
 
 
 class EngineChoice(StrEnum):
@@ -43,20 +46,19 @@ def scan(
         follow(opened.scanner.scan(added))
         if regroup:
             follow(opened.scanner.catch_up(regroup=True))
+        _sum_up(opened, added or opened.folders.roots())
 
-        skipped = [
-            p for p in opened.folders.problems() if not added or any(map(p.path.is_relative_to, added))
-        ]
-        for problem in skipped:
-            if not problem.video:
-                say(f"Skipped {problem.path}: {problem.reason}")
-        if videos := sum(problem.video for problem in skipped):
-            say(f"Skipped {counted(videos, 'video')}.")
-        say(f"The library has {counted(opened.photos.count(), 'photo')}.")
-        if outdated := opened.engines.outdated():
-            say(
-                f"Another engine analysed {outdated:,} of them; `photo-tagger scan --reanalyse` redoes those."
-            )
+
+def _sum_up(library: "Library", scanned: list[Path]) -> None:
+    skipped = [each for each in library.folders.problems() if any(map(each.path.is_relative_to, scanned))]
+    for problem in skipped:
+        if not problem.video:
+            say(f"Skipped {problem.path}: {problem.reason}")
+    if videos := sum(problem.video for problem in skipped):
+        say(f"Skipped {counted(videos, 'video')}.")
+    say(f"The library has {counted(library.photos.count(), 'photo')}.")
+    if outdated := library.engines.outdated():
+        say(f"Another engine analysed {outdated:,} of them; `photo-tagger scan --reanalyse` redoes those.")
 
 
 def folders(

@@ -35,9 +35,8 @@ def run_window(library: Path | None, folder: Path | None) -> int:
 
 def check_system() -> None:
     """Qt aborts the process if it has no screen or lacks a library, so ask first."""
-    platform = os.environ.get("QT_QPA_PLATFORM") or (
-        "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
-    )
+    usual = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
+    platform = os.environ.get("QT_QPA_PLATFORM") or usual
     on_x11 = platform.startswith("xcb")
     if on_x11 and not os.environ.get("DISPLAY"):
         raise UserError("There is no screen to open the window on; see photo-tagger --help for the commands.")

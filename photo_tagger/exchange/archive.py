@@ -14,6 +14,7 @@ from photo_tagger.errors import UserError
 FORMAT, VERSION = "photo-tagger-backup", 1
 MOST_MEMBER_BYTES = 500_000_000
 _DECISIONS = "decisions.json"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, TypeError, ValueError)
 
 Tables = dict[str, list[dict[str, Any]]]
 
@@ -59,15 +60,7 @@ def reading_archive(path: Path) -> Iterator[Archive]:
             yield Archive(archive)
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from error
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        RuntimeError,
-        LookupError,
-        TypeError,
-        ValueError,
-    ) as error:
+    except _DAMAGE as error:
         raise UserError(f"{path} is damaged, or is not a Photo Tagger backup.") from error
 
 

@@ -112,10 +112,8 @@ class Scanner:
             yield (progress := Progress(stage, done, total))
             if self._library.interactive and (began := time.monotonic()) > next_grouping:
                 yield from (progress for _ in self._recognise())
-                spent = time.monotonic() - began
-                next_grouping = time.monotonic() + max(
-                    SECONDS_BETWEEN_GROUPINGS, spent / SHARE_OF_TIME_GROUPING
-                )
+                pause = (time.monotonic() - began) / SHARE_OF_TIME_GROUPING
+                next_grouping = time.monotonic() + max(pause, SECONDS_BETWEEN_GROUPINGS)
 
     def _recognise(self, afresh: bool = False) -> Iterator[Progress]:
         with self._catalog.reading() as db:

@@ -48,9 +48,8 @@ def layout(data: bytes) -> Layout:
 def with_xmp(data: bytes, packet: bytes) -> bytes:
     """The file with this packet in place of its own, and every other byte as it was."""
     segments, rewritten = list(_segments(data)), bytearray(data)
-    old = next(
-        (each for each in segments if each.marker == _APP1 and data.startswith(_XMP, each.start)), None
-    )
+    packets = (each for each in segments if each.marker == _APP1 and data.startswith(_XMP, each.start))
+    old = next(packets, None)
     place = next(each for each in segments if each == old or each.marker not in (_APP0, _APP1)).start - 4
     if old:
         # An index of further pictures (MPF) counts bytes from itself, so what follows it must not move.

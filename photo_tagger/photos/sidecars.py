@@ -5,6 +5,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -81,9 +82,8 @@ class Sidecars:
         stem, extension = split_name(name.lower())
         original = _EDITED.sub("", stem)
         number = found.group() if (found := _COPY_NUMBER.search(original)) else ""
-        for title, copy in dict.fromkeys(
-            [(stem, ""), (original, ""), (original.removesuffix(number), number)]
-        ):
+        readings = (stem, ""), (original, ""), (original.removesuffix(number), number)
+        for title, copy in dict.fromkeys(readings):
             whole = f"{title}.{extension}{_TAKEOUT_SUFFIX}"
             shortest = min(len(whole) - len(_TAKEOUT_SUFFIX), _TAKEOUT_SHORTEST_CUT)
             for cut in (*range(len(whole), shortest - 1, -1), len(title)):
@@ -128,11 +128,7 @@ def _listed(folder: Path, _version: tuple[float, ...]) -> Sidecars:
 
 def read_sidecar(path: Path | None) -> bytes:
     """The file's bytes. One that is absent, unreadable or past the limit says nothing."""
-    try:
-        return (
-            path.read_bytes()
-            if path and path.is_file() and path.stat().st_size <= MOST_SIDECAR_BYTES
-            else b""
-        )
-    except OSError:
-        return b""
+    with suppress(OSError):
+        if path and path.is_file() and path.stat().st_size <= MOST_SIDECAR_BYTES:
+            return path.read_bytes()
+    return b""

@@ -43,14 +43,7 @@ class Analyser:
             pixels = sharper()
 
         paired = pair([face.box for face in faces], people)
-        bodies = [
-            people[paired[index]]
-            if index in paired
-            else None
-            if _is_faint(face)
-            else _guess_body(pixels, face.box)
-            for index, face in enumerate(faces)
-        ]
+        bodies = [people[paired[i]] if i in paired else _body_under(pixels, f) for i, f in enumerate(faces)]
         described = zip(faces, bodies, self._describe_faces(pixels, faces), strict=True)
         found = [Appearance(PERSON, face.box, body, descriptor) for face, body, descriptor in described]
         found += [Appearance(PERSON, body=box) for i, box in enumerate(people) if i not in paired.values()]
@@ -111,9 +104,10 @@ def _needs_more_pixels(faces: Sequence[Face], pixels: np.ndarray) -> bool:
     return any(max(widths) / 2 <= width < ENOUGH_PIXELS for width in widths)
 
 
-def _is_faint(face: Face) -> bool:
-    """With no figure under it, such a face is on a poster or deep in a crowd: no body is guessed for it."""
-    return face.score < CLEAR_FACE and face.box.height < SMALL_FACE
+def _body_under(pixels: np.ndarray, face: Face) -> Box | None:
+    """For a face with no figure. A faint one is on a poster or deep in a crowd, and gets none."""
+    is_faint = face.score < CLEAR_FACE and face.box.height < SMALL_FACE
+    return None if is_faint else _guess_body(pixels, face.box)
 
 
 def _is_an_animal(person: Figure, animals: Sequence[Figure]) -> bool:

@@ -26,9 +26,8 @@ WINDOW = Window(side=128, eye_distance=36)
 # Patches cover the left half of the face, from brow to chin; the mirror image supplies the right half.
 SITES = (np.linspace(0, -0.9, 5) + 1j * np.linspace(-0.9, 1.2, 10)[:, None]).ravel()
 _NEARNESS = np.exp(-((np.abs(SITES[:, None] - LANDMARKS) / 0.64) ** 2))
-_FOLLOWING = _NEARNESS / (
-    _NEARNESS.sum(axis=1, keepdims=True) + 0.15
-)  # how each site moves with the landmarks
+# How each site moves with the landmarks.
+_FOLLOWING = _NEARNESS / (_NEARNESS.sum(axis=1, keepdims=True) + 0.15)
 
 
 @dataclass(frozen=True)

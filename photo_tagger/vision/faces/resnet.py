@@ -24,9 +24,8 @@ if TYPE_CHECKING:
 
 MAKER = "dlib-resnet"
 SIDE = 150
-PROMINENT = (
-    0.1  # mirroring doubles the cost: it is for lone faces, and those that cover this share of a photo
-)
+# Mirroring doubles the cost: it is for lone faces, and those that cover this share of a photo.
+PROMINENT = 0.1
 
 # Where the network expects the corners of the eyes and the base of the nose.
 TEMPLATE = np.array([111.46 + 46.85j, 90.11 + 48.4j, 37.56 + 46.87j, 58.91 + 48.41j, 74.51 + 88.28j])

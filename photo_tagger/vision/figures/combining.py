@@ -81,9 +81,8 @@ def _face_evidence(boxes: np.ndarray, faces: Sequence[Box], aspect: float) -> np
     large_enough, small_enough = faces_tall > FACES_TALL[0], faces_tall < FACES_TALL[1]
     own = (overlap(_parts(boxes, HEAD), faces) > 0.6) & large_enough & small_enough
     on_face = overlap(_parts(boxes, TRUNK), faces) > 0.5
-    on_body = (
-        overlap(boxes.clip(0, 1), [body_from_face(face, aspect) for face in faces]) > 0.5
-    ) & small_enough
+    bodies = [body_from_face(face, aspect) for face in faces]
+    on_body = (overlap(boxes.clip(0, 1), bodies) > 0.5) & small_enough
     return np.select([own.any(axis=1), (on_face | on_body).any(axis=1)], [OWN_FACE, -OTHERS_FACE])
 
 

@@ -18,10 +18,8 @@ PARTS = {
     "torso": (0.26, 0.74),
     "legs": (0.5, 1.0),
 }
-PROPOSERS = (
-    "body",
-    "upper half",
-)  # these slide over the picture; the other parts are asked only where they fire
+# These slide over the picture; the other parts are asked only where they fire.
+PROPOSERS = ("body", "upper half")
 
 ABOVE, BESIDE, BELOW = 6, 7, 27  # cells by which a window may overhang the picture
 LEAST_SHOWN = 0.85  # of a part's height, for it to count as inside the picture
