@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from photo_tagger.catalog.attaching import has_box
 from photo_tagger.catalog.database import Connection, Row
 from photo_tagger.catalog.edits import Edit
 from photo_tagger.geometry import Box
@@ -46,10 +47,6 @@ def same_place(one: Decision, other: Decision) -> bool:
         if one[part] and other[part]:
             return one[part].iou(other[part]) > _SAME_PLACE
     return not (has_box(one) or has_box(other)) and one["subject_id"] == other["subject_id"]
-
-
-def has_box(decision: Decision) -> bool:
-    return bool(decision["face"] or decision["body"])
 
 
 def _contradict(one: Decision, other: Decision) -> bool:

@@ -1,6 +1,6 @@
 """Attaching a photo's decisions to its appearances by overlap, so that decisions always win."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from photo_tagger.appearance import PERSON
@@ -10,6 +10,10 @@ from photo_tagger.geometry import Box
 STATUS_BY_VERDICT = {"is": "confirmed", "grouped": "automatic", "ignore": "ignored"}
 SAME_FACE, SAME_BODY = 0.2, 0.5  # least overlaps; programs frame faces very differently
 SAME_BOX = 0.7  # an overlap that two neighbours hardly ever have
+
+
+def has_box(row: Mapping[str, Any] | Row) -> bool:
+    return bool(row["face"] or row["body"])
 
 
 def fit(face: Box | None, body: Box | None, appearance: Row) -> float:
@@ -61,7 +65,7 @@ def settle(db: Connection, photo_id: int, *, just_analysed: bool = False) -> Non
     added = {(a["face"], a["body"], _boxless_subject(a)): a for a in appearances if not a["detected"]}
 
     claims = [d for d in _claims(decisions) if just_analysed or not _is_spent(db, d, detected)]
-    homes = _match([d for d in claims if _has_box(d)], detected)
+    homes = _match([d for d in claims if has_box(d)], detected)
     for decision in claims:
         if decision["id"] not in homes and _needs_appearance(decision):
             key = (decision["face"], decision["body"], _boxless_subject(decision))
@@ -83,8 +87,8 @@ def settle(db: Connection, photo_id: int, *, just_analysed: bool = False) -> Non
         "INSERT INTO attachments VALUES (?, ?)", [(d, a["id"]) for d, a in homes.items() if a["id"] in kept]
     )
 
-    not_free = {d["subject_id"] for d in claims if _has_box(d)}
-    not_free |= {d["subject_id"] for d in refusals if not _has_box(d)}
+    not_free = {d["subject_id"] for d in claims if has_box(d)}
+    not_free |= {d["subject_id"] for d in refusals if not has_box(d)}
     for appearance in kept.values():
         refused = {d["subject_id"] for d in refusals if homes.get(d["id"]) is appearance}
         _obey(db, appearance, claim_on.get(appearance["id"]), not_free | refused)
@@ -95,12 +99,8 @@ def note(db: Connection, what: str, ids: Iterable[int]) -> None:
     db.executemany("INSERT INTO changes (what, target_id) VALUES (?, ?)", [(what, i) for i in ids])
 
 
-def _has_box(row: Row) -> bool:
-    return bool(row["face"] or row["body"])
-
-
 def _boxless_subject(row: Row) -> int | None:
-    return None if _has_box(row) else row["subject_id"]
+    return None if has_box(row) else row["subject_id"]
 
 
 def _needs_appearance(decision: Row) -> bool:
@@ -111,9 +111,9 @@ def _needs_appearance(decision: Row) -> bool:
 def _claims(decisions: Sequence[Row]) -> list[Row]:
     """The decisions that each need an appearance to themselves. A tag with a box outdoes one without."""
     claims = [d for d in decisions if d["verdict"] != "is not"]
-    boxed = {d["subject_id"] for d in claims if _has_box(d) and d["verdict"] == "is"}
+    boxed = {d["subject_id"] for d in claims if has_box(d) and d["verdict"] == "is"}
     latest = {(d["face"], d["body"], _boxless_subject(d)): d for d in claims}
-    return [d for d in latest.values() if _has_box(d) or d["subject_id"] not in boxed]
+    return [d for d in latest.values() if has_box(d) or d["subject_id"] not in boxed]
 
 
 def _is_spent(db: Connection, decision: Row, detected: Sequence[Row]) -> bool:

@@ -1,6 +1,7 @@
 """Keeping a photo's names when another program rotates or edits it."""
 
 from photo_tagger.catalog import adopting, exchanged, files, photos
+from photo_tagger.catalog.attaching import has_box
 from photo_tagger.catalog.database import Connection
 from photo_tagger.catalog.edits import Edit
 
@@ -35,7 +36,7 @@ def carry_over(db: Connection, old_photo_id: int, new_photo_id: int) -> None:
     copies: dict[int | None, int] = {}
     for decision in said:
         moved = {part: decision[part] and retouch.moved(decision[part]) for part in ("face", "body")}
-        if adopting.has_box(moved) == adopting.has_box(decision):
+        if has_box(moved) == has_box(decision):
             copy = dict(decision) | moved | {"photo_id": new_photo_id}
             copies[decision["id"]] = adopting.adopt(edit, copy, present)
     for answer in answers:

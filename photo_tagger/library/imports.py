@@ -5,7 +5,7 @@ from typing import Any
 
 from photo_tagger.appearance import ANIMAL, PERSON
 from photo_tagger.catalog import adopting, decisions, exchanged, files, individuals
-from photo_tagger.catalog.attaching import best_fit
+from photo_tagger.catalog.attaching import best_fit, has_box
 from photo_tagger.catalog.database import Connection, Row
 from photo_tagger.catalog.edits import Edit
 from photo_tagger.exchange.tag import Tag, digest
@@ -28,7 +28,7 @@ def import_tags(db: Connection, photo_id: int, tags: Sequence[Tag]) -> None:
     made: dict[str, int | None] = {}
     for tag in _in_best_frame(tags, detected):
         name = digest(tag.name)
-        boxless = next((d for d in present if d["id"] == known.get(name) and not adopting.has_box(d)), None)
+        boxless = next((d for d in present if d["id"] == known.get(name) and not has_box(d)), None)
         if name in known and not (boxless and tag.box):
             continue
         subject = individuals.called(db, tag.name) or exchanged.subject_imported_as(db, name)
@@ -81,7 +81,7 @@ def _is_overruled(decision: dict[str, Any], present: list[Row], detected: list[R
         same_figure = there is not None and best_fit(other["face"], other["body"], detected) is there
         here = same_figure or adopting.same_place(decision, other)
         match other["verdict"]:
-            case "is not" if same_subject and (here or not adopting.has_box(other)):
+            case "is not" if same_subject and (here or not has_box(other)):
                 return True
             case "is" | "ignore" | "forget" if here and not other["imported"]:
                 return True
