@@ -12,11 +12,9 @@ from photo_tagger.identity.calibration import calibrations, unit
 from photo_tagger.records import Draft, SampleKind
 
 PROMINENT = 0.04  # the least share of the picture of a figure that a sample may be about
-UNLIKE = {
-    "person": 0.6,
-    "pet": 0.3,
-}  # of the cosine that says nothing either way: below it, a sample is flagged
-ONE_PET = 0.6  # likewise: above it, samples are taken for one animal and not a breed
+# Likeness is in units of the cosine that says nothing either way.
+UNLIKE = {"person": 0.6, "pet": 0.3}  # below it, a sample is flagged
+ONE_PET = 0.9  # above it, samples are taken for one animal and not a breed
 
 
 def guess_kind(drafts: Sequence[Draft]) -> SampleKind:
@@ -78,7 +76,6 @@ def _descriptor(appearance: Appearance) -> Descriptor | None:
 
 
 def _pick(candidates: Sequence[Sequence[Appearance]]) -> list[Pick | None]:
-    """Likeness is in units of the cosine that says nothing either way."""
     described = [[d for d in map(_descriptor, found) if d] for found in candidates]
     calibration = next((calibrations().get(d.maker) for each in described for d in each), None)
     picks = pick_shared([unit(np.array([d.vector for d in each], np.float32)) for each in described])
