@@ -1,5 +1,6 @@
 """The table of commands."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -22,7 +23,7 @@ def open_window(
     raise typer.Exit(run_window(library, folder))
 
 
-COMMANDS = {
+COMMANDS: dict[str, Callable[..., None]] = {
     "open": open_window,
     "scan": library.scan,
     "tag": people.tag,
