@@ -13,12 +13,12 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.labels import labelled
+from benchmarks.labels import labelled, matched
 from photo_tagger.appearance import PERSON
 from photo_tagger.geometry import Box
 from photo_tagger.models.store import ModelStore
 from photo_tagger.photos.reading import read_photo
-from photo_tagger.vision.boxes import iou, overlap, suppress
+from photo_tagger.vision.boxes import overlap, suppress
 from photo_tagger.vision.engine import DECODE_SIZE
 from photo_tagger.vision.figures.combining import combine, merge
 from photo_tagger.vision.figures.detr import DetrFigures
@@ -47,15 +47,11 @@ def recall_and_precision(
     """Boxes match labels one to one, best first. A box on a person marked `ignore` counts neither way."""
     hits = false = wanted = 0
     for objects, found in results:
-        people = [thing["box"] for thing in objects if not thing.get("ignore")]
+        people = [thing for thing in objects if not thing.get("ignore")]
         ignored = [Box(*thing["box"]) for thing in objects if thing.get("ignore")]
-        overlaps, matched = iou(found, people), set()
-        while overlaps.max(initial=0) >= least_iou:
-            box, person = np.unravel_index(overlaps.argmax(), overlaps.shape)
-            overlaps[box] = overlaps[:, person] = 0
-            matched.add(box)
-        hits, wanted = hits + len(matched), wanted + len(people)
-        strays = (box for index, box in enumerate(found) if index not in matched)
+        right = matched(people, found, least_iou).values()
+        hits, wanted = hits + len(right), wanted + len(people)
+        strays = (box for index, box in enumerate(found) if index not in right)
         false += sum(box.height >= least_height and not _is_on(box, ignored) for box in strays)
     return hits / wanted, hits / max(hits + false, 1)
 

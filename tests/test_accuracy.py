@@ -1,0 +1,20 @@
+"""The whole program on real photos. The floors leave room for another processor's rounding."""
+
+import pytest
+
+from benchmarks.accuracy import measure
+
+
+@pytest.mark.parametrize(
+    ("trial", "floors"),
+    [
+        ("street", {"figures": (0.95, 0.95), "pairs": (0.89, 0.97)}),
+        ("hidden", {"names": (0.87, 0.96)}),
+        ("street:builtin", {"figures": (0.8, 0.9), "pairs": (0.5, 0.9)}),
+    ],
+)
+def test_recall_and_precision(data, models, trial, floors):
+    figures = {counted: (recall, precision) for counted, recall, precision in measure(data, trial)}
+    for counted, (least_recall, least_precision) in floors.items():
+        assert figures[counted][0] >= least_recall, figures
+        assert figures[counted][1] >= least_precision, figures
