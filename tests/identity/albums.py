@@ -19,7 +19,7 @@ MAKERS = [
     Calibration("clothes", "clothes", slope=20, even=0.4),
     Calibration("fur", "coat", slope=25, even=0.4),
 ]
-LENGTH = 512
+WORDS = 400
 AXES: dict[str, int] = {}  # each word has a direction to itself
 
 
@@ -34,10 +34,10 @@ class Seen(NamedTuple):
 
 
 def vector(look, random):
-    mix = np.zeros(LENGTH)
+    mix = np.zeros(WORDS)
     for word, share in ({look: 1} if isinstance(look, str) else look).items():
         mix[AXES.setdefault(word, len(AXES))] = share
-    return unit(mix) + unit(random.normal(size=LENGTH)) / 3
+    return np.concatenate([unit(mix), unit(random.normal(size=128)) / 3])
 
 
 class Album:
