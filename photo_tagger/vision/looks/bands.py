@@ -28,7 +28,9 @@ class Bands:
 
     def describe(self, pixels: np.ndarray, appearances: Sequence[Appearance]) -> list[Descriptor | None]:
         people, described = worth_describing(pixels, appearances), {}
-        tokens = body_tokens(self._network, pixels, [body for _, body, _, _ in people]) if people else []
+        if not people:
+            return [None] * len(appearances)
+        tokens = body_tokens(self._network, pixels, [body for _, body, _, _ in people])
         for (index, body, face, quality), own in zip(people, tokens, strict=True):
             vector = project([*pool(own, self._weights), *mpeg7_parts(pixels, body, face)], self._weights)
             described[index] = Descriptor(MAKER, vector, quality)
