@@ -79,7 +79,7 @@ class User:
         if tag:
             decide.name([tag.id], label.name)
         else:
-            decide.tag(label.name, [(label.photo, label.box)])
+            decide.tag(label.name, [(label.photo, label.box)], missed=True)
 
 
 def _is_right(label: Label, tag: Tag | None) -> bool:

@@ -11,6 +11,9 @@ from photo_tagger.errors import UserError
 
 Values = dict[str, Any]
 
+SAYINGS = ("verdict", "subject_id", "name")  # the columns that hold what the user said
+CHANGED_SINCE = "That step cannot be reversed, as the library has changed since."
+
 
 class Change(Protocol):
     def apply(self, db: Connection) -> None: ...
@@ -67,17 +70,17 @@ class Edit:
 
     def insert(self, table: str, **values: Any) -> int:
         rowid = insert(self.db, table, values)
-        self.changes.append(RowChange(table, rowid, None, self._row(table, rowid)))
+        self.changes.append(RowChange(table, rowid, None, _row(self.db, table, rowid)))
         return rowid
 
     def update(self, table: str, rowid: int, **values: Any) -> None:
-        before = self._row(table, rowid)
+        before = _row(self.db, table, rowid)
         if before and before | values != before:
             self.apply(RowChange(table, rowid, before, before | values))
 
     def delete(self, table: str, rowids: Iterable[int]) -> None:
         for rowid in rowids:
-            if before := self._row(table, rowid):
+            if before := _row(self.db, table, rowid):
                 self.apply(RowChange(table, rowid, before, None))
 
     def apply(self, change: Change) -> None:
@@ -103,19 +106,28 @@ class Edit:
         attaching.note(self.db, "decision", photos)
         attaching.note(self.db, "subject", filter(None, subjects))
 
-    def _row(self, table: str, rowid: int) -> Values | None:
-        row = self.db.execute(f"SELECT * FROM {table} WHERE rowid = ?", (rowid,)).fetchone()
-        return row and dict(row)
-
 
 def replay(db: Connection, changes: Iterable[Change]) -> None:
+    """Apply recorded changes, unless that would overwrite what another program has said since."""
     edit = Edit(db)
     try:
         for change in changes:
+            if isinstance(change, RowChange) and _was_overruled(db, change):
+                raise UserError(CHANGED_SINCE)
             edit.apply(change)
     except sqlite3.IntegrityError as error:
-        raise UserError("That step cannot be reversed, as the library has changed since.") from error
+        raise UserError(CHANGED_SINCE) from error
     edit.finish()
+
+
+def _was_overruled(db: Connection, change: RowChange) -> bool:
+    now, then = _row(db, change.table, change.rowid), change.before
+    return bool(now and then and any(now.get(name) != then.get(name) for name in SAYINGS))
+
+
+def _row(db: Connection, table: str, rowid: int) -> Values | None:
+    row = db.execute(f"SELECT * FROM {table} WHERE rowid = ?", (rowid,)).fetchone()
+    return row and dict(row)
 
 
 def insert(db: Connection, table: str, values: Values) -> int:

@@ -39,7 +39,7 @@ def names(db: Connection) -> dict[int, str]:
 def subject_cards(db: Connection, only: int | None = None) -> list[Card]:
     rows = db.execute(
         f"""SELECT s.id, s.name, s.pet, s.born,
-            (SELECT count(*) FROM appearances WHERE subject_id = s.id AND {TAGGED} AND shown = 1),
+            (SELECT count(DISTINCT photo_id) FROM appearances WHERE subject_id = s.id AND {TAGGED} AND shown),
             (SELECT count(*) FROM appearances WHERE subject_id = s.id AND status = 'suggested' AND shown),
             coalesce(
                 (SELECT appearance_id FROM attachments WHERE decision_id = s.cover_decision_id),

@@ -13,6 +13,7 @@ from photo_tagger.catalog.edits import Edit
 from photo_tagger.catalog.individuals import TAGGED, called, on_card
 from photo_tagger.catalog.photos import as_time
 from photo_tagger.names import key_of
+from photo_tagger.paths import resolved
 from photo_tagger.records import Album, Event, Tile
 
 Condition = tuple[str, list[object]]  # on a row of photos, and its parameters
@@ -97,12 +98,11 @@ def _condition(db: Connection, query: q.Query) -> Condition:
         case q.Period(first, last):
             return "(taken IS NOT NULL AND taken BETWEEN ? AND ?)", [first, f"{last}~"]  # ~ sorts last
         case q.InFolder(folder):
+            having_a_file = "id IN (SELECT photo_id FROM files WHERE NOT missing AND {})"
             if (path := Path(os.path.expanduser(folder))).is_absolute():  # noqa: PTH111 (never raises)
-                return f"id IN (SELECT photo_id FROM files WHERE {files.UNDER})", list(
-                    files.span(path.resolve())
-                )
+                return having_a_file.format(files.UNDER), [*files.span(resolved(path))]
             part = os.fsencode(f"{os.sep}{Path(folder)}{os.sep}")
-            return "id IN (SELECT photo_id FROM files WHERE instr(lower(path), lower(?)))", [part]
+            return having_a_file.format("instr(lower(path), lower(?))"), [part]
         case q.Only(names):
             present, parameters = _condition(db, q.AllOf(names))
             allowed = ", ".join(str(called(db, n.name) or 0) for n in names)

@@ -191,6 +191,11 @@ class Workspace(QObject):
                 self.renew_previews()  # a photo may have been turned back
                 self._show_edit(f"{verb}: {label}", False)
                 self.detecting.search()
+                self.background.run(self, lambda: self.library.scanner.has_unanalysed(), look_again)
+
+        def look_again(needed: bool) -> None:
+            if needed and not self.scanning:
+                self.scan()
 
         self.background.run(self, step, done, lane="edits")
 

@@ -96,11 +96,14 @@ class Decisions:
 
     # Photos
 
-    def tag(self, name: str, places: Sequence[Place], *, pet: bool = False) -> Outcome:
-        """Name the appearance at each box, or a new one. With no box: somewhere in the photo."""
+    def tag(self, name: str, places: Sequence[Place], *, pet: bool = False, missed: bool = False) -> Outcome:
+        """Name the appearance at each box, or a new one. With no box: somewhere in the photo.
+
+        A box for someone who was `missed` never takes the place of a confirmed neighbour.
+        """
         label = f"Tag as {checked(name)}"
         with self._history.step(label) as edit:
-            subject = tag_places(edit, name, places, pet=pet)
+            subject = tag_places(edit, name, places, pet=pet, missed=missed)
         return Outcome(label, len(places), subject)
 
     def untag(self, subject: int, places: Sequence[Place]) -> Outcome:

@@ -12,10 +12,12 @@ from photo_tagger.geometry import Box
 Place = tuple[int, Box | None]
 
 
-def tag_places(edit: Edit, name: str, places: Sequence[Place], *, pet: bool) -> int:
+def tag_places(edit: Edit, name: str, places: Sequence[Place], *, pet: bool, missed: bool) -> int:
     """Name the appearance at each box, or a new one, and return the subject."""
     places = [(photo, box and usable(box)) for photo, box in places]
     found = [box and _at(edit.db, photo, box) for photo, box in places]
+    if missed:
+        found = [there if there and there["status"] != "confirmed" else None for there in found]
     subject = decisions.subject_for(edit, name, pet or any(a and a["kind"] != PERSON for a in found))
     kind = ANIMAL if (row := individuals.subject(edit.db, subject)) and row["pet"] else PERSON
     for (photo, box), at_box in zip(places, found, strict=True):

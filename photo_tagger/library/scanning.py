@@ -58,6 +58,11 @@ class Scanner:
             yield from self._describe(workers)
         yield from self._recognise(regroup)
 
+    def has_unanalysed(self) -> bool:
+        """Whether some photos wait for a scan, as they do after a turn or after a forgetting is undone."""
+        with self._catalog.reading() as db:
+            return bool(photos.unanalysed(db))
+
     def close(self) -> None:
         self._aside.close()
 

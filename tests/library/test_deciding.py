@@ -234,3 +234,26 @@ def test_a_pets_name_without_a_box_goes_to_the_only_animal(library, family):
     library.decide.tag("Rex", [(family[1], None)], pet=True)
     assert names_in(library, family[1]) == [None, "Rex"]
     assert settled(library, "Rex") == [1, 3, 6]
+
+
+def test_a_box_for_someone_missed_spares_a_confirmed_neighbour(library, family):
+    _, body = boxes(0, 1)
+    library.decide.tag("Ann", [(family[4], body)])
+    library.decide.tag("Zoe", [(family[4], body.part(0.1, 0, 1, 1))], missed=True)
+    assert [tag.name for tag in library.photos.details(family[4]).tags] == ["Ann", "Zoe"]
+
+
+def test_an_undo_spares_what_another_program_said_since(library, family):
+    place = [(family[5], boxes(1, 2)[0])]
+    library.decide.tag("Bob", place)
+    with Library(library.folder) as other:
+        other.decide.tag("Zed", place)
+    with pytest.raises(UserError, match="changed since"):
+        library.history.undo()
+    assert found(library, "Zed") == [5]
+
+
+def test_a_card_counts_a_photo_once(library, family):
+    library.decide.tag("Ann", [(family[0], None)])
+    ann = library.decide.tag("Ann", [(family[4], None)]).card
+    assert len(settled(library, "Ann")) == library.people.card(ann).photos == 7

@@ -294,7 +294,8 @@ class Viewer(Page):
 
         def give(name: str, pet: bool) -> None:
             self.workspace.edit(
-                lambda: decide.tag(name, [(photo, box)], pet=pet), lambda _: f"Tagged {isolated(name)}"
+                lambda: decide.tag(name, [(photo, box)], pet=pet, missed=True),
+                lambda _: f"Tagged {isolated(name)}",
             )
 
         def set_drawn(drawn: Box | None) -> None:
