@@ -48,7 +48,7 @@ class User:
                 return actions
             self._act(wrong)
             deque(self.library.scanner.catch_up())
-        raise RuntimeError("The corrections do not stick.")
+        raise RuntimeError(f"The corrections do not stick: {wrong}")
 
     def _look(self) -> dict[Label, Tag | None]:
         free = {label.photo: self.library.photos.details(label.photo).tags for label in self.labels}
