@@ -27,9 +27,10 @@ class Bands:
         self._weights = stored("bands.npz")
 
     def describe(self, pixels: np.ndarray, appearances: Sequence[Appearance]) -> list[Descriptor | None]:
-        people, described = worth_describing(pixels, appearances), {}
+        people = worth_describing(pixels, appearances)
         if not people:
             return [None] * len(appearances)
+        described = {}
         tokens = body_tokens(self._network, pixels, [body for _, body, _, _ in people])
         for (index, body, face, quality), own in zip(people, tokens, strict=True):
             vector = project([*pool(own, self._weights), *mpeg7_parts(pixels, body, face)], self._weights)
