@@ -12,7 +12,7 @@ from photo_tagger.geometry import Box
 Place = tuple[int, Box | None]
 
 
-def tag_places(edit: Edit, name: str, places: Sequence[Place], *, pet: bool, missed: bool) -> int:
+def tag_places(edit: Edit, name: str, places: Sequence[Place], *, pet: bool, missed: bool = False) -> int:
     """Name the appearance at each box, or a new one, and return the subject."""
     places = [(photo, box and usable(box)) for photo, box in places]
     found = [box and _at(edit.db, photo, box) for photo, box in places]
