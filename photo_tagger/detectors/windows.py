@@ -30,7 +30,7 @@ class SizePrior(NamedTuple):
     def of(cls, samples: Sequence[Sample], weight: float) -> "SizePrior":
         return cls(float(np.median(_log_sizes(np.array([sample.box for sample in samples])))), weight)
 
-    def __call__(self, boxes: np.ndarray) -> np.ndarray:
+    def gains(self, boxes: np.ndarray) -> np.ndarray:
         sizes = _log_sizes(boxes)
         likeness = np.exp(-0.5 * ((sizes - self.usual) / _SIZE_SPREAD) ** 2)
         return self.weight * (np.log(likeness + _ANY_SIZE) + 2 * np.minimum(sizes - self.usual, 0))

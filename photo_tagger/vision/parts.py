@@ -171,8 +171,8 @@ def _place_roots(model: PartModel, pyramid: Sequence[Scale], prior: Prior | None
         np.argpartition(-every.scores, most - 1, axis=0)[:most] if most else np.empty((0, 0), int)
     )  # all ruled out
     where, components = best.ravel(), np.indices(best.shape)[1].ravel()
-    places = np.insert(every.places[where], 1, components, axis=1)
-    return Placements(every.boxes[where], every.scores[where, components], places)
+    chosen = np.insert(every.places[where], 1, components, axis=1)
+    return Placements(every.boxes[where], every.scores[where, components], chosen)
 
 
 def _part_scores(model: PartModel, component: int, scale: Scale, corners: np.ndarray) -> np.ndarray:

@@ -99,7 +99,7 @@ def _vlad(square: np.ndarray, learnt: Vocabulary) -> np.ndarray:
 
 def _colours(square: np.ndarray) -> np.ndarray:
     lab = cv2.cvtColor(resize(square, _COLOUR_SIDE, _COLOUR_SIDE), cv2.COLOR_RGB2LAB).reshape(-1, 3)
-    light, a, b = (shares[channel] for shares, channel in zip(_COLOUR_SHARES, lab.T, strict=True))
+    light, a, b = (shares[channel.astype(int)] for shares, channel in zip(_COLOUR_SHARES, lab.T, strict=True))
     hues = (a[:, :, None] * b[:, None]).reshape(len(lab), -1)
     return np.sqrt((_regions(_COLOUR_SIDE)[:, None] * light.T) @ hues).ravel()
 

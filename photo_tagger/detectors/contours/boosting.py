@@ -4,7 +4,7 @@ Departures, all against overfitting a few samples: a stump is a short ramp rathe
 shrunk, and each round tries a random share of the features.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -23,8 +23,8 @@ class Stumps(NamedTuple):
 
 
 @njit(cache=True, inline="always")
-def matched(distance: float, threshold: float) -> float:
-    """1 well under the threshold, and 0 well over it."""
+def matched(distance: Any, threshold: Any) -> Any:
+    """1 well under the threshold, and 0 well over it. For numbers or arrays."""
     slope = np.float32(0.5) + (threshold - distance) * np.float32(1 / RAMP)
     return np.minimum(np.maximum(slope, np.float32(0)), np.float32(1))
 

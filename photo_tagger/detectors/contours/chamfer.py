@@ -55,7 +55,7 @@ def point_costs(edge_mask: np.ndarray, angles: np.ndarray, margin: int) -> np.nd
     distances, labels = cv2.distanceTransformWithLabels(
         (~edge_mask).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5, labelType=cv2.DIST_LABEL_PIXEL
     )
-    nearest = np.concatenate([[0], angles[edge_mask] * 255 / np.pi]).astype(np.uint8)[labels]
+    nearest = np.concatenate([[0], angles[edge_mask] * 255 / np.pi]).astype(np.uint8)[labels.astype(int)]
     nearest = _laid_out(nearest, margin, 0)
     distance = _laid_out((np.minimum(distances, CAP) * (255 / CAP)).astype(np.uint8), margin, 255)
     turns = np.abs(np.arange(256) / 255 - np.arange(ORIENTATIONS)[:, None] / ORIENTATIONS)

@@ -46,7 +46,7 @@ class ContourDetector:
         return np.vstack(boxes), np.concatenate(scores)
 
     def ranked(self, boxes: np.ndarray, scores: np.ndarray) -> list[Find]:
-        scores = scores + self.prior(boxes)
+        scores = scores + self.prior.gains(boxes)
         return [
             Find(Box(*boxes[i].tolist()), float(scores[i])) for i in suppress(boxes, scores, 0.4)[:MOST_FINDS]
         ]

@@ -46,7 +46,7 @@ class ThingFinder:
     pet_likeness: float  # the score of a pet's head that the samples themselves reach
 
     def propose(self, pixels: np.ndarray) -> Proposals:
-        found = place(self.model, scales(pixels, self.model.shape, self.span), self.prior).voted(
+        found = place(self.model, scales(pixels, self.model.shape, self.span), self.prior.gains).voted(
             MOST_PROPOSALS
         )
         heads = pool().heads_in(pixels, self.pet_likeness - 0.5)

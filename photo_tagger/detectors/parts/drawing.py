@@ -35,7 +35,7 @@ def _glyphs(weights: np.ndarray, size: int) -> np.ndarray:
         start, end = np.rint((size - 1) * (0.5 + np.stack([reach, -reach]))).astype(int).tolist()
         cv2.line(stroke, start, end, 255, max(size // 20, 1), cv2.LINE_AA)
     cells = (wanted[..., None, None] * strokes).max(axis=2)
-    return np.hstack(np.hstack(cells)) / max(cells.max(), 1e-9)
+    return cells.swapaxes(1, 2).reshape(len(cells) * size, -1) / max(cells.max(), 1e-9)
 
 
 def _inked(brightness: np.ndarray) -> np.ndarray:

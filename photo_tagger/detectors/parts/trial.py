@@ -21,7 +21,7 @@ from photo_tagger.vision.boxes import iou
 from photo_tagger.vision.figures.pet_faces import Proposals, pool
 
 REJECTIONS_WEIGHT = 0.4
-ALIKE = 2.1  # standard deviations of likeness at which a head is about as often of the breed as not
+ALIKE = 2.15  # standard deviations of likeness at which a head is about as often of the breed as not
 
 
 def tried(
