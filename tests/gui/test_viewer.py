@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 from photo_tagger.geometry import Box
 from photo_tagger.gui.pages.viewer import Viewer
 from tests.fakes import SIZE
-from tests.gui.driving import PLAIN
+from tests.gui.driving import PLAIN, wait_until
 
 
 def view(user, photo):
@@ -146,6 +146,14 @@ def test_a_photo_deleted_while_it_shows_keeps_its_preview(user, family, tmp_path
     canvas = view(user, family[0])
     assert not canvas.image.isNull()
     assert user.sees("The original is offline")
+
+
+def test_a_photo_that_a_scan_finds_gone_while_it_shows_says_so(album, user, family):
+    view(user, family[0])
+    user.library.photos.details(family[0]).paths[0].unlink()
+    user.press("F5")
+    wait_until(lambda: user.sees("its file has gone"), 10)
+    assert not user.page.canvas.image.isNull()
 
 
 def test_rotating_turns_the_picture_and_undoes(album, user, family):

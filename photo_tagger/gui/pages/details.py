@@ -139,7 +139,7 @@ class Details(QWidget):
             else ("No date", "None is recorded in the file")
         )
         rows: list[QWidget] = [frame(_fact("calendar", *taken))]
-        rows.append(frame(_fact("photos", photo.paths[0].name if photo.paths else "A sample", size)))
+        rows.append(frame(_fact("photos", photo.paths[0].name if photo.paths else "No file", size)))
         for path in photo.paths:
             plate = Plate(
                 "Show in file manager",
@@ -148,7 +148,9 @@ class Details(QWidget):
             )
             plate.setToolTip(for_tooltip(f"Show {path} in the file manager"))
             rows.append(plate)
-        if photo.paths and not photo.online:
+        if not photo.paths:
+            rows.append(frame(_fact("info", "In the library only", "A sample, or its file has gone")))
+        elif not photo.online:
             rows.append(frame(_fact("warning", "The original is offline", "This is its stored preview")))
         return rows
 
