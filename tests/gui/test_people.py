@@ -130,6 +130,13 @@ def test_a_leftover_can_be_named(user):
     assert user.library.people.called("Cleo").photos == 1
 
 
+def test_with_no_groups_the_page_leads_to_the_leftovers(library, tmp_path, newcomer):
+    add_photo(library, tmp_path / "alone.jpg", None, Figure("ann", "red"))
+    newcomer.go("people")
+    newcomer.click("See Leftovers")
+    assert len(newcomer.items) == 1
+
+
 def test_pets_have_their_own_page(named, user):
     user.go("pets")
     assert cards(user) == [("Rex", 3)]

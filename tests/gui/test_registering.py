@@ -84,6 +84,12 @@ def test_dropped_samples_find_the_one_that_they_share(user, pictures, place, kin
     assert (user.toast, user.library.people.called("Max")) == ("Undone: Register Max", None)
 
 
+def test_a_pet_who_is_in_no_photo_is_said_not_to_be_found(user, pictures):
+    user.drop(files(*pictures((Figure(None, "stripes", "dog"),))), user.window.sidebar.entries["pets"])
+    user.enter("Max")
+    assert user.sees("Not found in your photos yet")
+
+
 @pytest.mark.parametrize(("place", "name"), [("pets", "dogs"), ("people", "portraits")])
 def test_the_same_with_real_photos_models_and_workers(
     models, data, use, library, preferences, tmp_path, place, name

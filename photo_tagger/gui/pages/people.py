@@ -76,15 +76,14 @@ class PeoplePage(Page):
                 "hide", "Nobody is hidden", "Hide strangers to keep them out of the way. They wait here."
             )
         if self.views.choice == "leftovers":
+            text = "Anyone who fits into no group shows here, ready to be named."
             return Emptiness(
-                icon, "No leftovers", "Anyone who fits into no group shows here, ready to be named."
+                icon, "No leftovers", text, "Go to Photos", lambda: self.workspace.place_wanted.emit("photos")
             )
         if self.workspace.scanning:
             return Emptiness(icon, f"Looking for {whom}", "They will appear here as your photos are read.")
         text = "Those in more than one photo appear here. Anyone seen just once is under Leftovers."
-        return Emptiness(
-            icon, f"No {whom} yet", text, "Go to Photos", lambda: self.workspace.place_wanted.emit("photos")
-        )
+        return Emptiness(icon, "No groups yet", text, "See Leftovers", self.views.buttons["leftovers"].click)
 
     def _switch(self, view: str) -> None:
         self._stack.setCurrentWidget(self._galleries[view])

@@ -85,9 +85,9 @@ class PersonPage(ProfilePage):
         born = f" · born {card.born.day} {card.born:%B %Y}" if card.born else ""
         self._introduce(card.name or "Add a name", count(card.photos, "photo") + born)
         gallery = self.photos if self.views.choice == "photos" else self.crops
-        gallery.present(
-            answer.contents, Emptiness("person", "No photos", "Open a photo and click a box to tag it.")
-        )
+        advice = "Drop more samples here, or open a photo and click a box to tag it."
+        icon = "pets" if card.pet else "person"
+        gallery.present(answer.contents, Emptiness(icon, "Not found in your photos yet", advice))
         people = self.library.people
         self.workspace.background.run(
             self,
