@@ -21,7 +21,7 @@ from photo_tagger.gui.widgets.controls import (
     refill,
     row,
 )
-from photo_tagger.gui.wording import duration, isolated
+from photo_tagger.gui.wording import count, duration, isolated
 from photo_tagger.gui.workspace import Notice
 from photo_tagger.records import Progress
 
@@ -48,7 +48,10 @@ def sentence(step: Progress) -> str:
         return f"Learning {isolated(step.detail)} from its samples…"
     if step.stage in ("finding", "fetching", "grouping"):
         return f"{doing} · {step.done:,} found" if step.done else f"{doing}…"
-    return f"{doing} {step.done:,} of {step.total:,} photos" if step.total else f"{doing} photos…"
+    if not step.total:
+        return f"{doing} photos…"
+    photos = count(step.total, "photo")
+    return f"{doing} {step.done:,} of {photos}" if step.done else f"{doing} {photos}…"
 
 
 class JobBar(QFrame):

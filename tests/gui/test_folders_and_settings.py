@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog
 from photo_tagger.appearance import PERSON, Appearance
 from photo_tagger.gui import app
 from photo_tagger.gui.places import PLACES
-from photo_tagger.gui.status import JobBar
+from photo_tagger.gui.status import JobBar, sentence
+from photo_tagger.gui.workspace import Notice
 from photo_tagger.library import Library, default_folder
 from photo_tagger.records import Progress
 from tests import pictures
@@ -127,10 +128,25 @@ def test_a_scan_shows_progress_pauses_and_stops_when_the_window_closes(newcomer,
     breathe(100)
     assert newcomer.sees("paused")
     assert len(steps) <= paused_at + 1
+    newcomer.window.go_to("folders")
+    QTest.mouseClick(newcomer.page.views.buttons["problems"], LEFT)
+    wait_until(lambda: newcomer.sees("No problems so far"), 10)
     QTest.mouseClick(pause, LEFT)
     wait_until(lambda: len(steps) > paused_at + 2)
     newcomer.window.close()
     assert closed
+
+
+def test_progress_counts_from_the_first_photo_that_is_done():
+    said = [sentence(Progress("reading", done, total)) for done, total in ((0, 0), (0, 1), (2, 30))]
+    assert said == ["Looking at photos…", "Looking at 1 photo…", "Looking at 2 of 30 photos"]
+
+
+def test_choosing_the_built_in_engine_withdraws_the_notice_about_models(album, newcomer):
+    newcomer.go("settings")
+    newcomer.window.notices.post(Notice("models", "Some models could not be fetched."))
+    newcomer.click("Built in")
+    assert not newcomer.sees("could not be fetched")
 
 
 def test_settings_take_effect(album, newcomer):

@@ -122,7 +122,9 @@ class FoldersPage(Page):
     def _show_view(self, view: str) -> None:
         if view == "problems":
             filled = bool(self._answer.problems)
-            self.empty.say(Emptiness("review", "No problems", f"Every photo could be read. {self._videos()}"))
+            text = "The scan is still under way." if self.workspace.scanning else "Every photo could be read."
+            title = "No problems so far" if self.workspace.scanning else "No problems"
+            self.empty.say(Emptiness("review", title, f"{text} {self._videos()}"))
         else:
             filled, text = (
                 bool(self._answer.folders),

@@ -108,6 +108,7 @@ class SettingsPage(Page):
         self._supply.setVisible(not complete)
         if complete:
             self._report.hide()
+        if complete or answer.engine == "builtin":
             self.workspace.noticed.emit(Notice("models", ""))
 
     def _choose_scheme(self, scheme: str) -> None:
