@@ -75,9 +75,10 @@ def card(db: Connection, card_id: int) -> Card | None:
 
 
 def crops(db: Connection, card_id: int) -> list[Crop]:
-    """A card's appearances and those suggested for it, the newest first."""
+    """A card's appearances, its samples and those suggested for it, the newest first."""
     whose = f"subject_id = {card_id:d}" if card_id > 0 else on_card(card_id)
-    return _crops(db, f"JOIN photos p ON p.id = photo_id WHERE {whose} AND a.shown ORDER BY taken DESC")
+    in_view = "(a.shown OR (a.decided AND photo_id IN (SELECT photo_id FROM samples)))"
+    return _crops(db, f"JOIN photos p ON p.id = photo_id WHERE {whose} AND {in_view} ORDER BY taken DESC")
 
 
 def leftovers(db: Connection, pets: bool) -> list[Crop]:

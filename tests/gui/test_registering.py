@@ -84,10 +84,11 @@ def test_dropped_samples_find_the_one_that_they_share(user, pictures, place, kin
     assert (user.toast, user.library.people.called("Max")) == ("Undone: Register Max", None)
 
 
-def test_a_pet_who_is_in_no_photo_is_said_not_to_be_found(user, pictures):
+def test_a_pet_who_is_in_no_photo_shows_its_samples(user, pictures):
     user.drop(files(*pictures((Figure(None, "stripes", "dog"),))), user.window.sidebar.entries["pets"])
     user.enter("Max")
     assert user.sees("Not found in your photos yet")
+    assert [crop.status for crop in user.window.page.crops.grid.contents.items] == ["confirmed"]
 
 
 @pytest.mark.parametrize(("place", "name"), [("pets", "dogs"), ("people", "portraits")])

@@ -83,11 +83,12 @@ class PersonPage(ProfilePage):
         card = self.card = self.about = answer.card
         self._cover.show_key(card.cover)
         born = f" · born {card.born.day} {card.born:%B %Y}" if card.born else ""
-        self._introduce(card.name or "Add a name", count(card.photos, "photo") + born)
+        where = count(card.photos, "photo") if card.photos else "Not found in your photos yet"
+        self._introduce(card.name or "Add a name", where + born)
         gallery = self.photos if self.views.choice == "photos" else self.crops
         advice = "Drop more samples here, or open a photo and click a box to tag it."
         icon = "pets" if card.pet else "person"
-        gallery.present(answer.contents, Emptiness(icon, "Not found in your photos yet", advice))
+        gallery.present(answer.contents, Emptiness(icon, "No photos", advice))
         people = self.library.people
         self.workspace.background.run(
             self,

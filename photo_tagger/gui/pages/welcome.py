@@ -16,6 +16,7 @@ class Welcome(QWidget):
             "Name each person or pet once.\nThey are found everywhere, even with their faces turned away."
         )
         privacy = label("Your photos stay where they are, unchanged, and never leave this computer.", "small")
+        download = "The first scan downloads any missing models, up to 280 MB. Settings can switch that off."
         contents = column(
             STRETCH,
             row(STRETCH, Glyph("app", 96), STRETCH),
@@ -26,6 +27,7 @@ class Welcome(QWidget):
             row(STRETCH, self.button, STRETCH),
             STRETCH,
             row(STRETCH, Glyph("lock", 15), privacy, STRETCH, spacing=6),
+            label(download, "small", centred=True),
             margins=MARGIN,
         )
         self.setLayout(column(frame(contents, "drop"), margins=MARGIN))
