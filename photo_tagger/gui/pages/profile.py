@@ -46,7 +46,7 @@ class ProfilePage(Page):
         main = column(top, self._stack, spacing=0)
         main.setStretchFactor(self._stack, 1)
         self.setLayout(row(main, panel, spacing=0))
-        self.setFocusProxy(self._stack.currentWidget())
+        self.setFocusProxy(galleries[self.views.choice])
 
     def _introduce(self, name: str, facts: str) -> None:
         self._name.setText(name)
