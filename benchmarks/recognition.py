@@ -8,7 +8,7 @@ python -m benchmarks.recognition DATA [cues] [engines] [strangers]
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache, partial
@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import average_precision_score
 
-from benchmarks.labels import labelled
+from benchmarks.labels import equal_pairs, labelled, matched
 from photo_tagger.appearance import PERSON, Appearance
 from photo_tagger.catalog import photos
 from photo_tagger.catalog.database import column
@@ -27,7 +27,6 @@ from photo_tagger.library.recognition import recognise
 from photo_tagger.models.store import ModelStore
 from photo_tagger.photos.reading import read_photo
 from photo_tagger.vision.analyser import Analyser
-from photo_tagger.vision.boxes import iou
 from photo_tagger.vision.engine import DECODE_SIZE, Engine
 from photo_tagger.vision.faces.resnet import FaceResnet
 from photo_tagger.vision.faces.yunet import YuNet
@@ -85,12 +84,7 @@ def analysed(folder: Path, analyse: Analyse, part: str = "album") -> list[Photo]
         boxes, least = (
             ([a.body for a in found], 0.5) if folder.name in SCENES else ([a.face for a in found], 0.2)
         )
-        overlaps = iou([thing["box"] for thing in wanted], [box or (0, 0, 0, 0) for box in boxes])
-        matches = {}
-        while overlaps.max(initial=0) >= least:
-            label, box = np.unravel_index(overlaps.argmax(), overlaps.shape)
-            overlaps[label] = overlaps[:, box] = 0
-            matches[label] = box
+        matches = matched(wanted, boxes, least)
         album.append(
             Photo(path, photo.taken, found, [(t["id"], matches.get(n)) for n, t in enumerate(wanted)])
         )
@@ -114,13 +108,9 @@ def pair_figures(album: list[Photo]) -> tuple[float, float]:
     labelled_only = [(who, group) for who, group in placed if who != STRANGER]
     grouped = [(who, group) for who, group in labelled_only if group]
     intruders = Counter(group for who, group in placed if who == STRANGER)
-    right, made = _pairs(grouped), _pairs(group for _, group in grouped)
+    right, made = equal_pairs(grouped), equal_pairs(group for _, group in grouped)
     made += sum(intruders[group] for _, group in grouped)
-    return right / _pairs(who for who, _ in labelled_only), right / max(made, 1)
-
-
-def _pairs(items: Iterable) -> int:
-    return sum(count * (count - 1) // 2 for count in Counter(items).values())
+    return right / equal_pairs(who for who, _ in labelled_only), right / max(made, 1)
 
 
 def _without(album: list[Photo], descriptor: str) -> list[Photo]:
