@@ -77,10 +77,6 @@ def print_lines(lines: Iterable[str | Path]) -> None:
     sys.stdout.buffer.flush()
 
 
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
-
-
 def follow(job: Iterator[Progress]) -> None:
     """Run a job to its end, with its notices and, on a terminal, a progress bar."""
     with ExitStack() as stack:

@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
-from photo_tagger.cli.common import LibraryFolder, counted, follow, open_library, say, warn_if_ungrouped
+from photo_tagger.cli.common import LibraryFolder, follow, open_library, say, warn_if_ungrouped
 from photo_tagger.errors import UserError
+from photo_tagger.plurals import count
 
 
 class Format(StrEnum):
@@ -76,4 +77,4 @@ def restore(
         if not (file := file or next(iter(opened.backups.all()), None)):
             raise UserError("The library has no backup of its own; name a backup file, or scan again.")
         restored = opened.backups.restore(file).changed
-    say(f"Restored {counted(restored, 'decision')} from {file}. Scan the photos' folders to see them.")
+    say(f"Restored {count(restored, 'decision')} from {file}. Scan the photos' folders to see them.")

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from photo_tagger.cli.common import LibraryFolder, counted, follow, open_library, print_lines, say
+from photo_tagger.cli.common import LibraryFolder, follow, open_library, print_lines, say
 from photo_tagger.errors import UserError
+from photo_tagger.plurals import count
 
 if TYPE_CHECKING:
     from photo_tagger.library import Library
@@ -55,8 +56,8 @@ def _sum_up(library: "Library", scanned: list[Path]) -> None:
         if not problem.video:
             say(f"Skipped {problem.path}: {problem.reason}")
     if videos := sum(problem.video for problem in skipped):
-        say(f"Skipped {counted(videos, 'video')}.")
-    say(f"The library has {counted(library.photos.count(), 'photo')}.")
+        say(f"Skipped {count(videos, 'video')}.")
+    say(f"The library has {count(library.photos.count(), 'photo')}.")
     if outdated := library.engines.outdated():
         say(f"Another engine analysed {outdated:,} of them; `photo-tagger scan --reanalyse` redoes those.")
 
@@ -76,11 +77,11 @@ def folders(
         if remove:
             opened.folders.remove(remove)
         if purge:
-            say(f"Dropped {counted(opened.folders.purge_missing(), 'missing file')}.")
+            say(f"Dropped {count(opened.folders.purge_missing(), 'missing file')}.")
         if remove or purge:
             follow(opened.scanner.catch_up())
         print_lines(
-            f"{folder.path}\t{counted(folder.photos, 'photo')}"
+            f"{folder.path}\t{count(folder.photos, 'photo')}"
             + (f", {folder.missing:,} missing" if folder.missing else "")
             + ("" if folder.online else ", offline")
             for folder in opened.folders.all()

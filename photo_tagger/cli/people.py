@@ -7,7 +7,6 @@ import typer
 from photo_tagger.cli.common import (
     LibraryFolder,
     Places,
-    counted,
     follow,
     open_library,
     parse_place,
@@ -16,6 +15,7 @@ from photo_tagger.cli.common import (
     warn_if_ungrouped,
 )
 from photo_tagger.errors import UserError
+from photo_tagger.plurals import count
 from photo_tagger.records import Card
 
 if TYPE_CHECKING:
@@ -67,10 +67,10 @@ def people(library: LibraryFolder = None) -> None:
     with open_library(library) as opened:
         cards = opened.people.cards() + opened.people.cards(pets=True)
         print_lines(
-            f"{c.name}\t{'pet' if c.pet else 'person'}\t{counted(c.photos, 'photo')}" for c in cards if c.name
+            f"{c.name}\t{'pet' if c.pet else 'person'}\t{count(c.photos, 'photo')}" for c in cards if c.name
         )
         if unnamed := sum(card.name is None for card in cards):
-            say(f"{counted(unnamed, 'group')} not yet named.")
+            say(f"{count(unnamed, 'group')} not yet named.")
         warn_if_ungrouped(opened)
 
 
@@ -103,7 +103,7 @@ def forget(
     with open_library(library) as opened:
         card = _called(opened, name)
         if not yes:
-            typer.confirm(f"Forget {card.name}, in {counted(card.photos, 'photo')}?", abort=True, err=True)
+            typer.confirm(f"Forget {card.name}, in {count(card.photos, 'photo')}?", abort=True, err=True)
         opened.decide.forget(card.id)
         follow(opened.scanner.catch_up())
 
@@ -118,4 +118,4 @@ def _settle_and_report(library: "Library", name: str) -> None:
     follow(library.scanner.catch_up())
     card = _called(library, name)
     maybe = f", and may be in {card.suggested:,} more" if card.suggested else ""
-    say(f"{card.name} is in {counted(card.photos, 'photo')}{maybe}.")
+    say(f"{card.name} is in {count(card.photos, 'photo')}{maybe}.")

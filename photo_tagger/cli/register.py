@@ -4,17 +4,9 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from photo_tagger.cli.common import (
-    LibraryFolder,
-    Places,
-    counted,
-    follow,
-    open_library,
-    parse_place,
-    print_lines,
-    say,
-)
+from photo_tagger.cli.common import LibraryFolder, Places, follow, open_library, parse_place, print_lines, say
 from photo_tagger.errors import UserError
+from photo_tagger.plurals import count
 from photo_tagger.records import DetectorCard, Draft, SampleKind
 
 if TYPE_CHECKING:
@@ -52,7 +44,7 @@ def register(
         for draft in drafts:
             if draft.flaw:
                 say(f"{draft.label}: {draft.flaw}")
-        say(f"Registered {counted(outcome.changed, 'sample')} of the {known} {name}.")
+        say(f"Registered {count(outcome.changed, 'sample')} of the {known} {name}.")
         if known in ("breed", "object"):
             _search_and_report(opened, name)
         else:
@@ -112,7 +104,7 @@ def _search_and_report(opened: "Library", name: str) -> None:
     follow(opened.detectors.search())
     card = _called(opened, name)
     say(card.summary)
-    say(f"Found in {counted(card.photos, 'photo')}, with {counted(card.suggested, 'suggestion')}.")
+    say(f"Found in {count(card.photos, 'photo')}, with {count(card.suggested, 'suggestion')}.")
     if card.reliability is None:
         raise typer.Exit(1)
 
@@ -125,5 +117,5 @@ def _called(opened: "Library", name: str) -> DetectorCard:
 
 def _line(card: DetectorCard) -> str:
     return "\t".join(
-        [card.name, card.kind, counted(card.samples, "sample"), counted(card.photos, "photo"), card.summary]
+        [card.name, card.kind, count(card.samples, "sample"), count(card.photos, "photo"), card.summary]
     )

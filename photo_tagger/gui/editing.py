@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QWidget
 from photo_tagger.gui import desktop
 from photo_tagger.gui.widgets.dialogs import ask_date, confirm
 from photo_tagger.gui.widgets.name_picker import NamePicker
-from photo_tagger.gui.wording import count, isolated, listing
+from photo_tagger.gui.wording import isolated, listing
 from photo_tagger.gui.workspace import Workspace
 from photo_tagger.library.turning import turn
+from photo_tagger.plurals import count
 from photo_tagger.records import Card, Outcome
 
 

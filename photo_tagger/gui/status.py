@@ -21,8 +21,9 @@ from photo_tagger.gui.widgets.controls import (
     refill,
     row,
 )
-from photo_tagger.gui.wording import count, duration, isolated
+from photo_tagger.gui.wording import duration, isolated
 from photo_tagger.gui.workspace import Notice
+from photo_tagger.plurals import count
 from photo_tagger.records import Progress
 
 _DOING = {

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPen
 from photo_tagger.gui import theme
 from photo_tagger.gui.icons import draw_icon
 from photo_tagger.gui.widgets.grid_view import Tiles, TileState
-from photo_tagger.gui.wording import count
+from photo_tagger.plurals import count
 from photo_tagger.records import Card, Crop, Question, Tile
 
 _SHADE = QColor(18, 20, 22, 170)

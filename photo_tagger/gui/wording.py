@@ -5,9 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
 
-
-def count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+from photo_tagger.plurals import count
 
 
 def day(moment: datetime) -> str:

@@ -12,8 +12,8 @@ from photo_tagger.gui.background import Background
 from photo_tagger.gui.detectors.detecting import Detecting
 from photo_tagger.gui.jobs import Job, Steps
 from photo_tagger.gui.previews import Previews
-from photo_tagger.gui.wording import count
 from photo_tagger.library import Library
+from photo_tagger.plurals import count
 from photo_tagger.records import Outcome, Progress
 
 T = TypeVar("T")

@@ -9,8 +9,9 @@ from photo_tagger.gui.commands import Command
 from photo_tagger.gui.detectors.methods import MethodBox
 from photo_tagger.gui.detectors.registration import register
 from photo_tagger.gui.widgets.dialogs import Dialog, ask_text, confirm
-from photo_tagger.gui.wording import count, isolated
+from photo_tagger.gui.wording import isolated
 from photo_tagger.gui.workspace import Workspace
+from photo_tagger.plurals import count
 from photo_tagger.query import AllOf, Name, write
 from photo_tagger.records import DetectorCard, SampleKind
 

@@ -14,8 +14,8 @@ from photo_tagger.gui.pages.profile import COVER_SIZE, ProfilePage
 from photo_tagger.gui.widgets.arrangement import Contents, Section
 from photo_tagger.gui.widgets.controls import Portrait, on_screen
 from photo_tagger.gui.widgets.empty_state import Emptiness
-from photo_tagger.gui.wording import count
 from photo_tagger.gui.workspace import Workspace
+from photo_tagger.plurals import count
 from photo_tagger.records import DetectorCard
 
 

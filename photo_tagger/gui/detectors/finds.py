@@ -14,8 +14,8 @@ from photo_tagger.gui.widgets.arrangement import Contents, Section
 from photo_tagger.gui.widgets.gallery import Gallery
 from photo_tagger.gui.widgets.grid import Grid
 from photo_tagger.gui.widgets.grid_view import Tiles, TileState
-from photo_tagger.gui.wording import count
 from photo_tagger.gui.workspace import Workspace
+from photo_tagger.plurals import count
 from photo_tagger.records import Find, Tile
 
 STATUSES = {"automatic": "Found automatically", "suggested": "Suggested", "confirmed": "Confirmed"}

@@ -8,9 +8,9 @@ from photo_tagger.gui.commands import Command
 from photo_tagger.gui.widgets.controls import STRETCH, Plate, button, column, frame, label, row, side_panel
 from photo_tagger.gui.widgets.dialogs import inform
 from photo_tagger.gui.widgets.zoom_view import ZoomView
-from photo_tagger.gui.wording import count
 from photo_tagger.gui.workspace import Workspace
 from photo_tagger.library.registration.detectors import STRICTNESS
+from photo_tagger.plurals import count
 from photo_tagger.records import DetectorCard
 
 _WIDTH, _PADDING = 288, 18

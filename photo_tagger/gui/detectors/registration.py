@@ -24,9 +24,10 @@ from photo_tagger.gui.widgets.controls import (
     row,
 )
 from photo_tagger.gui.widgets.empty_state import Emptiness, EmptyState
-from photo_tagger.gui.wording import count, isolated
+from photo_tagger.gui.wording import isolated
 from photo_tagger.gui.workspace import Workspace
 from photo_tagger.names import LONGEST_NAME, tidy
+from photo_tagger.plurals import count
 from photo_tagger.records import Outcome, SampleKind
 
 KINDS: dict[SampleKind, str] = {

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QStyledItemDelegate, QWidg
 
 from photo_tagger.gui.exchange.saving import ask_where, documents, save
 from photo_tagger.gui.widgets.dialogs import Dialog
-from photo_tagger.gui.wording import count, day
+from photo_tagger.gui.wording import day
 from photo_tagger.gui.workspace import Workspace
+from photo_tagger.plurals import count
 from photo_tagger.records import Outcome
 
 

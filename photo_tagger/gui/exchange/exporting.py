@@ -10,8 +10,8 @@ from photo_tagger.gui.exchange.saving import ask_where, save
 from photo_tagger.gui.widgets.controls import column, frame, label
 from photo_tagger.gui.widgets.dialogs import Dialog, confirm, inform
 from photo_tagger.gui.widgets.table import Table
-from photo_tagger.gui.wording import count
 from photo_tagger.gui.workspace import Notice, Workspace
+from photo_tagger.plurals import count
 from photo_tagger.records import Progress
 
 _FOR_PROGRAMS = {

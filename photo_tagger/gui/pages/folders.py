@@ -28,8 +28,9 @@ from photo_tagger.gui.widgets.controls import (
 from photo_tagger.gui.widgets.dialogs import confirm
 from photo_tagger.gui.widgets.empty_state import Emptiness, EmptyState
 from photo_tagger.gui.widgets.table import Table
-from photo_tagger.gui.wording import count, isolated
+from photo_tagger.gui.wording import isolated
 from photo_tagger.gui.workspace import Workspace
+from photo_tagger.plurals import count
 from photo_tagger.query import InFolder, write
 from photo_tagger.records import Folder, Problem
 

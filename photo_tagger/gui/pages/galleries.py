@@ -14,7 +14,8 @@ from photo_tagger.gui.widgets.empty_state import Emptiness
 from photo_tagger.gui.widgets.gallery import Gallery
 from photo_tagger.gui.widgets.grid import Grid
 from photo_tagger.gui.widgets.scrubber import Scrubber
-from photo_tagger.gui.wording import count, day, listing
+from photo_tagger.gui.wording import day, listing
+from photo_tagger.plurals import count
 from photo_tagger.records import Crop, Event, Tile
 
 BY_ID = attrgetter("id")

@@ -16,8 +16,8 @@ from photo_tagger.gui.widgets.controls import STRETCH, Segments, button, column,
 from photo_tagger.gui.widgets.empty_state import Emptiness
 from photo_tagger.gui.widgets.gallery import Gallery
 from photo_tagger.gui.widgets.grid import Grid
-from photo_tagger.gui.wording import count
 from photo_tagger.gui.workspace import Workspace
+from photo_tagger.plurals import count
 from photo_tagger.query import AllOf, Name, write
 from photo_tagger.records import Card, Crop
 

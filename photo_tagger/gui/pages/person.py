@@ -24,8 +24,9 @@ from photo_tagger.gui.widgets.controls import (
     side_panel,
 )
 from photo_tagger.gui.widgets.empty_state import Emptiness
-from photo_tagger.gui.wording import count, isolated
+from photo_tagger.gui.wording import isolated
 from photo_tagger.gui.workspace import Workspace
+from photo_tagger.plurals import count
 from photo_tagger.query import AllOf, Name, write
 from photo_tagger.records import Card, Crop
 

@@ -27,8 +27,9 @@ from photo_tagger.gui.widgets.controls import (
 from photo_tagger.gui.widgets.dialogs import ask_text
 from photo_tagger.gui.widgets.empty_state import Emptiness
 from photo_tagger.gui.widgets.search_box import SearchBox
-from photo_tagger.gui.wording import count, isolated
+from photo_tagger.gui.wording import isolated
 from photo_tagger.gui.workspace import Workspace
+from photo_tagger.plurals import count
 from photo_tagger.query import InFolder, Period, Query
 
 _SIZES = (80, 170, 400)  # the least, usual and greatest height of a row

@@ -15,8 +15,9 @@ from photo_tagger.gui.widgets.controls import STRETCH, Line, button, column, lab
 from photo_tagger.gui.widgets.empty_state import Emptiness
 from photo_tagger.gui.widgets.gallery import Gallery
 from photo_tagger.gui.widgets.grid import Grid
-from photo_tagger.gui.wording import count, isolated
+from photo_tagger.gui.wording import isolated
 from photo_tagger.gui.workspace import Workspace
+from photo_tagger.plurals import count
 from photo_tagger.records import Outcome, Question, Reason, Tag
 
 _DONE = Emptiness(

@@ -22,8 +22,8 @@ from photo_tagger.gui.widgets.controls import (
     row,
     scrolled,
 )
-from photo_tagger.gui.wording import count
 from photo_tagger.gui.workspace import Notice, Workspace
+from photo_tagger.plurals import count
 from photo_tagger.records import Progress
 
 if TYPE_CHECKING:
