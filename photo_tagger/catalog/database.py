@@ -39,6 +39,13 @@ def column(db: Connection, sql: str, *parameters: object) -> list:
     return [row[0] for row in db.execute(sql, parameters)]
 
 
+def tuples(db: Connection, sql: str, *parameters: object) -> Iterator[tuple]:
+    """Plain rows, which are quicker to make by the thousand."""
+    cursor = db.cursor()
+    cursor.row_factory = None
+    return cursor.execute(sql, parameters)
+
+
 def value(db: Connection, sql: str, *parameters: object) -> Any:
     """The first column of the first row, or None."""
     row = db.execute(sql, parameters).fetchone()

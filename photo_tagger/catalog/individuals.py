@@ -3,11 +3,12 @@
 A card's id is a subject's id, or minus the number of an unnamed group.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 
 from photo_tagger.appearance import PERSON
-from photo_tagger.catalog.database import AMONG, Connection, Row, column, listed, value
+from photo_tagger.catalog.database import AMONG, Connection, Row, column, listed, tuples, value
 from photo_tagger.names import key_of
 from photo_tagger.records import Card, Company, Crop, Question, Tag
 
@@ -61,11 +62,12 @@ def subject_cards(db: Connection, only: int | None = None) -> list[Card]:
 
 
 def group_cards(db: Connection, only: int | None = None) -> list[Card]:
-    rows = db.execute(
+    rows = tuples(
+        db,
         f"""SELECT -group_id, kind != '{PERSON}', count(*), id, max(clarity)
         FROM appearances INDEXED BY appearances_unnamed
         WHERE {UNNAMED} AND shown AND group_id {"> 0" if only is None else f"= {-only:d}"}
-        GROUP BY group_id"""
+        GROUP BY group_id""",
     )
     return [Card(i, None, bool(pet), photos, cover) for i, pet, photos, cover, _ in rows]
 
@@ -93,7 +95,7 @@ def hidden(db: Connection, pets: bool) -> list[Crop]:
 
 
 def _crops(db: Connection, clauses: str, *parameters: object) -> list[Crop]:
-    return list(map(Crop._make, db.execute(f"SELECT {CROP} FROM appearances a {clauses}", parameters)))
+    return list(map(Crop._make, tuples(db, f"SELECT {CROP} FROM appearances a {clauses}", *parameters)))
 
 
 def members(db: Connection, card_id: int) -> list[int]:
@@ -155,6 +157,13 @@ def present_in(db: Connection, photo_ids: Iterable[int]) -> list[Company]:
 
 def photos_of(db: Connection, card_id: int) -> list[int]:
     return column(db, f"SELECT photo_id FROM appearances WHERE {on_card(card_id)} AND shown = 1")
+
+
+def photos_together(db: Connection, card_ids: Iterable[int]) -> int:
+    """How many photos show more than one of these cards."""
+    each = (f"SELECT DISTINCT photo_id FROM appearances WHERE {on_card(c)} AND shown = 1" for c in card_ids)
+    photos = Counter(photo for sql in each for photo in column(db, sql))
+    return sum(cards > 1 for cards in photos.values())
 
 
 def questions(db: Connection) -> list[Question]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from photo_tagger import query as q
 from photo_tagger.appearance import PERSON
 from photo_tagger.catalog import files
-from photo_tagger.catalog.database import Connection, column, value
+from photo_tagger.catalog.database import Connection, column, tuples, value
 from photo_tagger.catalog.edits import Edit
 from photo_tagger.catalog.individuals import TAGGED, called, on_card
 from photo_tagger.catalog.photos import as_time
@@ -54,12 +54,10 @@ def _events(db: Connection, where: Condition) -> list[Event]:
     Photos that recognition has not reached yet stay with the event before them that day.
     """
     select = f"SELECT id, 1.0 * width / height, {{}} FROM photos WHERE shown AND {where[0]} AND {{}}"
-    cursor = db.cursor()
-    cursor.row_factory = None
     dated: list[tuple[str, str, list[Tile]]] = []
     event, start, end, tiles = None, "", "", list[Tile]()
-    for photo, aspect, taken, event_id in cursor.execute(
-        select.format("taken, event_id", "taken IS NOT NULL ORDER BY +taken"), where[1]
+    for photo, aspect, taken, event_id in tuples(
+        db, select.format("taken, event_id", "taken IS NOT NULL ORDER BY +taken"), *where[1]
     ):
         if (event_id != event) if event_id and event else (taken[:10] != end[:10]):
             dated.append((start, end, tiles))
@@ -67,12 +65,13 @@ def _events(db: Connection, where: Condition) -> list[Event]:
         event, end = event_id or event, taken
         tiles.append(Tile(photo, aspect))
     dated.append((start, end, tiles))
-    undated = cursor.execute(
+    undated = tuples(
+        db,
         select.format(
             "directory",
             "taken IS NULL ORDER BY directory, (SELECT min(path) FROM files WHERE photo_id = id)",
         ),
-        where[1],
+        *where[1],
     )
     return [
         Event(as_time(start), as_time(end), None, tiles) for start, end, tiles in reversed(dated) if tiles

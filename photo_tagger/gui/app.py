@@ -4,7 +4,7 @@ import signal
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
 from photo_tagger.errors import UserError
@@ -61,18 +61,21 @@ def open_window(library: Library, preferences: QSettings, folder: Path | None = 
     workspace.library_wanted.connect(lambda other: _switch(window, other))
     watch_for_damage(window, lambda restored: _windows.append(open_window(restored, preferences)))
     window.show()
-    Upkeep(workspace)
     if folder:
         window.go_to("photos")
         workspace.add_folders([folder])
 
     def start(roots: list[Path]) -> None:
-        if roots:
-            workspace.scan()
-        else:
+        Upkeep(workspace)
+        if not roots:
             window.go_to("photos")
+        else:
+            workspace.scan()
 
-    workspace.background.run(window, library.folders.roots, start, lane="edits")
+    window.page.presented.connect(  # no sooner: in a large library, a rescan would hold the first page up
+        lambda: workspace.background.run(window, library.folders.roots, start, lane="edits"),
+        Qt.ConnectionType.SingleShotConnection,
+    )
     return window
 
 

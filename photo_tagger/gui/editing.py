@@ -11,7 +11,7 @@ from photo_tagger.gui import desktop
 from photo_tagger.gui.widgets.dialogs import ask_date, confirm
 from photo_tagger.gui.widgets.name_picker import NamePicker
 from photo_tagger.gui.wording import isolated, listing
-from photo_tagger.gui.workspace import Workspace
+from photo_tagger.gui.workspace import Foresight, Workspace
 from photo_tagger.library.turning import turn
 from photo_tagger.plurals import count
 from photo_tagger.records import Card, Outcome
@@ -96,8 +96,8 @@ class Editing:
         self.ask_name(near, look_up, like=card.cover, current=card.name or "")
 
     def rename(self, card: Card, name: str) -> None:
-        self._workspace.foreseen.emit([card], card._replace(name=name))
-        self._edit(lambda: self._decide.rename(self._id_now(card), name), "Tagged {} as", name)
+        foresight = Foresight([card], [card._replace(name=name)])
+        self._edit(lambda: self._decide.rename(self._id_now(card), name), "Tagged {} as", name, foresight)
 
     def offer_merge(self, cards: Sequence[Card], into: Card, title: str = "") -> None:
         into, *cards = sorted([into, *cards], key=lambda card: card.name is None)
@@ -105,15 +105,27 @@ class Editing:
         moving = count(sum(card.photos for card in cards), "photo") + (f" of {names}" if names else "")
         whom = isolated(into.name) if into.name else f"a group of {into.photos:,}"
         title = title or f"Are these the same {'pet' if into.pet else 'person'}?"
-        confirm(self._page, title, f"{moving} will join {whom}.", "Merge", lambda: self.merge(cards, into))
+
+        def ask(together: int) -> None:
+            doubt = f" They appear side by side in {count(together, 'photo')}." if together else ""
+            confirm(
+                self._page,
+                title,
+                f"{moving} will join {whom}.{doubt}",
+                "Merge",
+                lambda: self.merge(cards, into),
+            )
+
+        ids = [card.id for card in (into, *cards)]
+        self._workspace.background.run(self._page, lambda: self._library.people.photos_together(ids), ask)
 
     def merge(self, cards: Sequence[Card], into: Card) -> None:
         together = into._replace(photos=into.photos + sum(card.photos for card in cards))
-        self._workspace.foreseen.emit([into, *cards], together)
         self._edit(
             lambda: self._decide.merge(list(map(self._id_now, cards)), self._id_now(into)),
             "Added {} to",
             into.name or "the group",
+            Foresight([into, *cards], [together]),
         )
 
     def hide(self, cards: Sequence[Card]) -> None:
@@ -187,8 +199,12 @@ class Editing:
         tags = self._library.people.tags([card.cover]) if card.id < 0 and card.cover else []
         return next((tag.card for tag in tags if tag.card and tag.card < 0), card.id)
 
-    def _edit(self, change: Callable[[], Outcome], said: str, name: str = "") -> None:
+    def _edit(
+        self, change: Callable[[], Outcome], said: str, name: str = "", foresight: Foresight | None = None
+    ) -> None:
         """`said` has braces where the number of photos goes, and is followed by the name."""
         self._workspace.edit(
-            change, lambda outcome: f"{said.format(count(outcome.changed, 'photo'))} {isolated(name)}".strip()
+            change,
+            lambda outcome: f"{said.format(count(outcome.changed, 'photo'))} {isolated(name)}".strip(),
+            foresight=foresight,
         )

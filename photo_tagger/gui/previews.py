@@ -15,7 +15,7 @@ from photo_tagger.gui.background import Background
 
 Picture = QImage | bytes | None  # bytes are a JPEG
 
-_BUDGET = 96 * 2**20  # bytes
+_BUDGET = 72 * 2**20  # bytes
 _BATCH_SECONDS = 0.025
 _BLURRED = 1.35  # a preview that has to grow by more than this is made again from the original
 _SETTLE_MS = 200  # originals are read only for what stays on the screen this long

@@ -9,7 +9,7 @@ from photo_tagger.plurals import count
 
 
 def day(moment: datetime) -> str:
-    return f"{moment:%A} {moment.day} {moment:%B %Y}"
+    return moment.strftime(f"%A {moment.day} %B %Y")
 
 
 def duration(seconds: float) -> str:

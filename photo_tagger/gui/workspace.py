@@ -14,7 +14,7 @@ from photo_tagger.gui.jobs import Job, Steps
 from photo_tagger.gui.previews import Previews
 from photo_tagger.library import Library
 from photo_tagger.plurals import count
-from photo_tagger.records import Outcome, Progress
+from photo_tagger.records import Card, Outcome, Progress
 
 T = TypeVar("T")
 
@@ -31,9 +31,16 @@ class Notice(NamedTuple):
     act: Callable[[], object] | None = None
 
 
+class Foresight(NamedTuple):
+    """What an edit makes of some cards. It shows at once, as saving it may take a moment."""
+
+    before: Sequence[Card]
+    after: Sequence[Card]
+
+
 class Workspace(QObject):
     edited = Signal()  # by the user, just now
-    foreseen = Signal(object, object)  # some cards, and the one that an edit under way will make of them
+    foreseen = Signal(object, object)  # some cards, and those that an edit under way will make of them
     drifted = Signal()  # by a job or another program
     told = Signal(str, bool)  # a passing message, and whether it can be undone
     noticed = Signal(object)  # a Notice
@@ -70,6 +77,7 @@ class Workspace(QObject):
         self._catching_up: Job | None = None
         self._catch_up_timer = QTimer(self, singleShot=True, interval=_CATCH_UP_MS)
         self._catch_up_timer.timeout.connect(self._catch_up)
+        self._reversal: tuple[str, Foresight] | None = None  # of the latest step, with its label
         self._revision: int | None = None
         self._poll_timer = QTimer(self, singleShot=True, interval=_POLL_MS)
         self._poll_timer.timeout.connect(self._poll)
@@ -91,14 +99,22 @@ class Workspace(QObject):
         change: Callable[[], Outcome],
         say: Callable[[Outcome], str],
         then: Callable[[Outcome], object] | None = None,
+        foresight: Foresight | None = None,
     ) -> None:
         """Make one undoable change, say what it did, and work out later what follows from it."""
 
         def done(outcome: Outcome) -> None:
             if then:
                 then(outcome)
+            self._reversal = None
+            if foresight and outcome.changed and outcome.card:
+                saved = [card._replace(id=outcome.card) for card in foresight.after]
+                self._reversal = outcome.label, Foresight(saved, foresight.before)
             self._show_edit(say(outcome) if outcome.changed else "Nothing changed", bool(outcome.changed))
 
+        self._reversal = None
+        if foresight:
+            self.foreseen.emit(*foresight)
         self.background.run(self, change, done, lane="edits", failed=lambda why: self._show_edit(why, False))
 
     def write(self, change: Callable[[], T], then: Callable[[T], object] | None = None) -> None:
@@ -112,6 +128,8 @@ class Workspace(QObject):
         self.background.run(self, change, done, lane="edits")
 
     def undo(self) -> None:
+        if self._reversal and self._reversal[0] == self.library.history.undo_label:
+            self.foreseen.emit(*self._reversal[1])
         self._travel(self.library.history.undo, "Undone")
 
     def redo(self) -> None:
@@ -197,7 +215,8 @@ class Workspace(QObject):
             if needed and not self.scanning:
                 self.scan()
 
-        self.background.run(self, step, done, lane="edits")
+        self._reversal = None
+        self.background.run(self, step, done, lane="edits", failed=lambda why: self._show_edit(why, False))
 
     def _catch_up(self) -> None:
         if self._catching_up in self.jobs:

@@ -92,6 +92,10 @@ class People:
             named = [each for each in company if each.name and each.card != card][:most]
             return [(found, each.photos) for each in named if (found := individuals.card(db, each.card))]
 
+    def photos_together(self, cards: Sequence[int]) -> int:
+        with self._catalog.reading() as db:
+            return individuals.photos_together(db, cards)
+
     def questions(self) -> list[Question]:
         """The suggestions to review, those that settle the most photos first."""
         with self._catalog.reading() as db:

@@ -284,3 +284,25 @@ def test_a_name_shows_before_it_is_saved_and_goes_if_it_cannot_be(user, library,
     assert [card.name for card in page.cards.grid.contents.items] == ["Bob", None]
     user.wait()
     assert [card.name for card in page.cards.grid.contents.items] == [None, None]
+
+
+def test_undoing_a_merge_shows_before_it_is_saved(named, user):
+    user.go("people")
+    ann, bob = user.items
+    user.page.editing.merge([bob], ann)
+    user.wait()
+    assert "Bob" not in dict(cards(user))
+    user.window.workspace.undo()
+    assert user.page.cards.grid.contents.items[:2] == [ann, bob]
+    user.wait()
+    assert cards(user) == [("Ann", 7), ("Bob", 4)]
+
+
+def test_a_merge_of_two_who_are_in_one_photo_says_so(named, user):
+    user.go("people")
+    ann, bob = user.items
+    together = len(user.library.photos.find("Ann Bob"))
+    user.page.editing.offer_merge([bob], ann)
+    user.wait()
+    assert together > 1
+    assert user.sees(f"They appear side by side in {together} photos")

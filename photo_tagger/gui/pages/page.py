@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QBoxLayout, QWidget
 
@@ -20,6 +20,7 @@ _DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
 
 class Page(QWidget):
     immersive = False  # it takes the sidebar's room too
+    presented = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -58,6 +59,7 @@ class Page(QWidget):
         def finish(present: Callable[[Any], None], answer: Any) -> None:
             self._reading = False
             present(answer)
+            self.presented.emit()
             self._rested_at = time.monotonic() + _REST * (time.monotonic() - began)
             if self._stale:
                 self._refresh_at_leisure()

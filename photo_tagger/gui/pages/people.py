@@ -61,12 +61,13 @@ class PeoplePage(Page):
     def present(self, contents: Contents) -> None:
         self._galleries[self.views.choice].present(contents, self._emptiness())
 
-    def _foresee(self, old: Sequence[Card], new: Card) -> None:
+    def _foresee(self, old: Sequence[Card], new: Sequence[Card]) -> None:
         """Show an edit before it is saved, which takes a moment for someone in thousands of photos."""
-        shown, gone = self.cards.grid.contents, {card.id for card in old}
-        if self.isVisible() and self.views.choice == "cards" and new.id in shown.index_of:
+        shown, gone = self.cards.grid.contents, {card.id for card in (*old, *new)}
+        if self.isVisible() and self.views.choice == "cards" and old[0].id in shown.index_of:
             cards = [card for card in shown.items if card.id not in gone]
-            insort(cards, new, key=lambda card: card.rank)
+            for card in new:
+                insort(cards, card, key=lambda card: card.rank)
             self.present(_cards(cards))
 
     def _emptiness(self) -> Emptiness:

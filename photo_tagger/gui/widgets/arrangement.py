@@ -32,17 +32,22 @@ class Contents:
         self.sections = [section for section in sections if section.items]
         self.items = list(chain.from_iterable(section.items for section in self.sections))
         self.keys: list[Any] = list(map(key, self.items)) if key else self.items
-        self.index_of = {each: index for index, each in enumerate(self.keys)}
+        self.index_of = dict(zip(self.keys, range(len(self.keys)), strict=True))
         self.starts = [0, *accumulate(len(section.items) for section in self.sections)]
-        aspects = chain.from_iterable(each.aspects or [1.0] * len(each.items) for each in self.sections)
-        low, high = _ASPECTS
-        self.edges = [0.0, *accumulate(low if each < low else min(each, high) for each in aspects)]
+        self.edges = [0.0, *accumulate(chain.from_iterable(map(_shown_aspects, self.sections)))]
 
     def section_of(self, index: int) -> Section:
         return self.sections[bisect_right(self.starts, index) - 1]
 
     def span_of(self, section: int) -> range:
         return range(self.starts[section], self.starts[section + 1])
+
+
+def _shown_aspects(section: Section) -> list[float]:
+    low, high = _ASPECTS
+    if section.aspects is None:
+        return [1.0] * len(section.items)
+    return [low if each < low else high if each > high else each for each in section.aspects]
 
 
 class Row(NamedTuple):
