@@ -23,12 +23,17 @@ PHOTOS = 1000
 TRIALS = (("breeds", "havanese", "breed"), ("breeds", "shiba_inu", "breed"), ("objects", "rabbits", "object"))
 
 
-def seconds_to_first_find(library: Library, folder: Path, name: str, kind: SampleKind) -> float:
+def registered(library: Library, folder: Path, name: str, kind: SampleKind) -> int:
+    """The id of a new detector, from a set's boxed samples."""
     samples = {path: Box(*o["box"]) for path, (o,) in labelled(folder, "samples").items() if o["id"] == name}
-    start = time.perf_counter()
     drafts = [draft for batch in library.registration.read(list(samples), analyse=False) for draft in batch]
     boxed = [draft._replace(box=box) for draft, box in zip(drafts, samples.values(), strict=True)]
-    detector = library.registration.register(name, kind, boxed).card
+    return library.registration.register(name, kind, boxed).card
+
+
+def seconds_to_first_find(library: Library, folder: Path, name: str, kind: SampleKind) -> float:
+    start = time.perf_counter()
+    detector = registered(library, folder, name, kind)
     with closing(library.detectors.search()) as search:
         for _ in search:
             if any(find.status == "automatic" for find in library.detectors.finds(detector)):

@@ -5,16 +5,24 @@ python -m benchmarks.large_library DATA [--sizes 10000 100000] [--keep FOLDER]
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
 
+from benchmarks.first_results import registered
+from benchmarks.labels import labelled
 from benchmarks.made_up import Maker
+from photo_tagger.exchange.tag import Tag
+from photo_tagger.exchange.writing import write_tags
+from photo_tagger.geometry import Box
 from photo_tagger.library import Library
+from photo_tagger.photos.reading import read_photo
 
 Figure = tuple[str, float, str]
 
@@ -51,6 +59,8 @@ def measure(data: Path, folder: Path, size: int) -> Iterator[Figure]:
         yield timed("fitting 100 new photos into the groups", library.scanner.catch_up)
         yield timed("a rescan with nothing changed", lambda: command(library, "scan"))
         yield from commands(library, folder)
+        yield from exchanges(library, data, folder / "real")
+        yield from registrations(library, data)
 
 
 def edits(library: Library) -> Iterator[Figure]:
@@ -98,6 +108,30 @@ def commands(library: Library, folder: Path) -> Iterator[Figure]:
     ):
         title = " ".join(words) if words[0] == "export" else words[0]
         yield timed(f"`{title}`", lambda words=words: command(library, *words))
+
+
+def exchanges(library: Library, data: Path, album: Path) -> Iterator[Figure]:
+    """On real photos, as the made-up ones have empty files."""
+    album.mkdir()
+    paths = [Path(shutil.copy(path, album)) for path in list(labelled(data / "portraits", "album"))[:100]]
+    deque(library.scanner.scan([album]))
+    for number, path in enumerate(paths):
+        write_tags(path, read_photo(path, 1), [Tag(f"Guest {number}", box=Box(0.3, 0.3, 0.7, 0.7))])
+    yield timed("importing tags from 100 new sidecars", lambda: command(library, "scan", album))
+    ids = list(map(library.photos.at, paths))
+    library.decide.tag("Eve", [(photo, None) for photo in ids])
+    yield timed("writing XMP for 100 photos", lambda: library.exports.xmp(photo_ids=ids))
+
+
+def registrations(library: Library, data: Path) -> Iterator[Figure]:
+    dogs = labelled(data / "dogs", "samples")
+    samples = [path for path, (dog,) in dogs.items() if dog == next(iter(dogs.values()))[0]]
+    yield timed("`register` a pet", lambda: command(library, "register", "Rex", *samples, "--as", "pet"))
+    detector = registered(library, data / "objects", "rabbits", "object")
+    with closing(library.detectors.search()) as search:
+        learnt = (True for _ in search if library.detectors.get(detector).reliability is not None)
+        yield timed("learning an object", lambda: next(learnt))
+    library.detectors.delete(detector)
 
 
 def main() -> None:
