@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from photo_tagger.detectors.method import Find, Lesson, Sample
+from photo_tagger.detectors.selection import NEGATIVES_PER_POSITIVE
 from photo_tagger.geometry import Box
 from photo_tagger.vision.pixels import cut, fit, resize
 
@@ -14,26 +15,32 @@ FOLDS = 5
 FEW, TRIED = 15, 45  # pictures
 _MARGIN = 0.4  # of a box
 _SIZE_SPREAD = 0.35  # of the logarithm
-_ANY_SIZE = 0.05  # how likely a size is when far from the samples', against one like theirs
+_USUAL_STRAYING = (0.25,) * 3  # counted among the samples', as they are few
+_ANYHOW = 0.05  # how likely a size or place is when far from the samples', against one like theirs
 
 
-class SizePrior(NamedTuple):
-    """Favours boxes that fill as much of their photo as the samples do, and discounts the many small ones.
+class FramingPrior(NamedTuple):
+    """Favours boxes that are framed as the samples are: as large, and as near the middle of their photo.
+    It also discounts the many small ones.
 
     The weaker a detector is, the more this counts: `weight` is the score that is worth one unit of log odds.
     """
 
-    usual: float
+    size: float  # a logarithm
+    straying: float  # from the middle, in fractions of the photo
     weight: float
 
     @classmethod
-    def of(cls, samples: Sequence[Sample], weight: float) -> "SizePrior":
-        return cls(float(np.median(_log_sizes(np.array([sample.box for sample in samples])))), weight)
+    def of(cls, samples: Sequence[Sample], weight: float) -> "FramingPrior":
+        boxes = np.array([sample.box for sample in samples])
+        straying = np.sqrt(np.mean(np.r_[_off_centre(boxes), _USUAL_STRAYING] ** 2) / 2)
+        return cls(float(np.median(_log_sizes(boxes))), float(straying), weight)
 
     def gains(self, boxes: np.ndarray) -> np.ndarray:
-        sizes = _log_sizes(boxes)
-        likeness = np.exp(-0.5 * ((sizes - self.usual) / _SIZE_SPREAD) ** 2)
-        return self.weight * (np.log(likeness + _ANY_SIZE) + 2 * np.minimum(sizes - self.usual, 0))
+        larger = _log_sizes(boxes) - self.size
+        deviations = np.array([larger / _SIZE_SPREAD, _off_centre(boxes) / self.straying])
+        odds = np.log(np.exp(-0.5 * deviations**2) + _ANYHOW).sum(axis=0)
+        return self.weight * (odds + 2 * np.minimum(larger, 0))
 
 
 def log_odds_unit(positives: np.ndarray, negatives: np.ndarray) -> float:
@@ -77,15 +84,22 @@ def trial_pictures(lesson: Lesson) -> tuple[list[np.ndarray], bool]:
     return clutter(lesson, TRIED)[::-1], True
 
 
-def null_scores(scores: np.ndarray) -> np.ndarray:
+def null_scores(scores: np.ndarray, held_out: np.ndarray) -> np.ndarray:
     """What a library's best scores would be with its unlabelled positives gone.
 
-    Positives swell the upper tail, so no score may lie further above the median than its partner lies below
-    it (after Efron's empirical null, 2004).
+    As many as selection assumes are taken out, where the library has scores like those of the samples left
+    out. Further ones swell the upper tail, and discounts the lower one, so no score may lie further from
+    the median than its partner on the other side (after Efron's empirical null, 2004).
     """
-    ranked = np.sort(scores[np.isfinite(scores)])
+    ranked, found = np.sort(scores[np.isfinite(scores)]), held_out[np.isfinite(held_out)]
+    count = len(ranked) // (NEGATIVES_PER_POSITIVE + 1) if len(found) else 0
+    for typical in (np.quantile(found, 1 - (n + 0.5) / count) for n in range(count)):
+        gaps = np.abs(ranked - typical)
+        if gaps.min() < found.std():
+            ranked = np.delete(ranked, gaps.argmin())
     middle = np.median(ranked) if len(ranked) else 0
-    return np.minimum(ranked, 2 * middle - np.minimum(ranked[::-1], middle))
+    distances = np.abs(ranked - middle)
+    return middle + np.sign(ranked - middle) * np.minimum(distances, distances[::-1])
 
 
 def folds(count: int) -> list[np.ndarray]:
@@ -114,3 +128,7 @@ def best_score(finds: Sequence[Find]) -> float:
 
 def _log_sizes(boxes: np.ndarray) -> np.ndarray:
     return 0.5 * np.log((boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1]) + 1e-9)
+
+
+def _off_centre(boxes: np.ndarray) -> np.ndarray:
+    return np.linalg.norm((boxes[:, :2] + boxes[:, 2:]) / 2 - 0.5, axis=1)

@@ -23,7 +23,7 @@ from photo_tagger.vision.hog import DEPTH, LEVELS_AN_OCTAVE
 REACH = 3  # how many of its cells a part may stray
 OVERHANG = 1  # how many of its cells a root may lie outside the picture
 OVERLAP = 0.4
-VOTING_MARGIN = 0.15  # of score
+AGREEING = 0.5  # the overlap beyond which two placements are of one thing
 SHORTLIST = 60  # places for each root
 
 Prior = Callable[[np.ndarray], np.ndarray]  # boxes to what their scores gain; -inf rules one out
@@ -98,12 +98,17 @@ class Placements(NamedTuple):
         best = self.only(np.argsort(-self.scores)[: 25 * most])
         return best.only(suppress(best.boxes, best.scores, OVERLAP)[:most])
 
-    def voted(self, most: int) -> "Placements":
-        """The distinct ones, each box averaged with its good neighbours, since the grid is coarse."""
-        best = self.distinct(most)
-        worse = (best.scores[:, None] - self.scores).clip(0)
-        weights = (iou(best.boxes, self.boxes) > 0.55) * np.exp(-worse / VOTING_MARGIN)
-        return best._replace(boxes=weights @ self.boxes / weights.sum(axis=1, keepdims=True))
+    def pooled(self, most: int, softness: float) -> tuple[np.ndarray, np.ndarray]:
+        """The best few boxes and their scores, each a soft maximum over the placements that overlap it.
+
+        A weak model's best placement is mostly luck, but a thing raises all those around it.
+        """
+        agreeing = (iou(self.boxes, self.boxes) > AGREEING) | np.eye(len(self.boxes), dtype=bool)
+        odds = np.where(agreeing, self.scores / softness, -np.inf)
+        totals = np.logaddexp.reduce(odds, axis=1)
+        boxes = np.exp(odds - totals[:, None]) @ self.boxes
+        best = suppress(boxes, totals, OVERLAP)[:most]
+        return boxes[best], softness * totals[best]
 
 
 def scales(pixels: np.ndarray, shape: tuple[int, int], span: Span) -> list[Scale]:

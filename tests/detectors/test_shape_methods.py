@@ -9,10 +9,13 @@ from photo_tagger.detectors.arrays import pack, unpack
 from photo_tagger.detectors.contours.method import Contours
 from photo_tagger.detectors.method import BREED, OBJECT, Lesson, Sample, Strategy
 from photo_tagger.detectors.parts.method import Parts
-from photo_tagger.detectors.windows import best_score, null_scores, score_on
+from photo_tagger.detectors.ranking import average_precision
+from photo_tagger.detectors.selection import RELIABLE
+from photo_tagger.detectors.windows import FramingPrior, best_score, null_scores, score_on
 from photo_tagger.geometry import WHOLE, Box
 from photo_tagger.photos.reading import read_photo
 
+SAMPLE_SCORES = np.array([8, 9, 9.5, 10, -np.inf])
 BOOT = np.array([(0, 0), (0.45, 0), (0.45, 0.55), (1, 0.7), (1, 1), (0, 1)])
 
 
@@ -78,8 +81,22 @@ def test_one_featureless_sliver_and_no_library_still_give_a_candidate(method):
 
 def test_null_scores_drop_positives_and_spare_negatives():
     negatives = np.linspace(-1, 1, 41)
-    np.testing.assert_allclose(null_scores(negatives), negatives, atol=1e-9)
-    assert null_scores(np.r_[negatives, [9] * 5]).max() < 1.5
+    np.testing.assert_allclose(null_scores(negatives, SAMPLE_SCORES), negatives, atol=1e-9)
+    assert null_scores(np.r_[negatives, [9] * 9], SAMPLE_SCORES).max() < 1.5
+
+
+def test_null_scores_keep_the_false_alarms_of_a_detector_that_knows_nothing():
+    scores = np.random.default_rng(0).normal(size=210)
+    held_out, library = scores[:10], scores[10:]
+    assert average_precision(held_out, null_scores(library, held_out), weight=100 / 182) < RELIABLE
+
+
+def test_a_weak_detector_favours_boxes_that_are_framed_like_its_samples():
+    prior = FramingPrior.of([Sample(None, Box(0.3, 0.3, 0.7, 0.7))] * 5, weight=1)
+    boxes = np.array([(0.32, 0.3, 0.72, 0.7), (0, 0, 0.4, 0.4), (0.45, 0.45, 0.55, 0.55)])
+    alike, cornered, small = prior.gains(boxes)
+    assert alike > max(cornered, small) + 2
+    assert not prior._replace(weight=0).gains(boxes).any()
 
 
 def test_a_breed_has_three_strategies_and_cats_build_on_the_cats_model(data):

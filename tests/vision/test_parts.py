@@ -11,7 +11,7 @@ from photo_tagger.photos.reading import read_photo
 from photo_tagger.vision import surface
 from photo_tagger.vision.figures.pet_faces import PetFaces
 from photo_tagger.vision.hog import DEPTH
-from photo_tagger.vision.parts import PartModel, Span, place, responses, scales
+from photo_tagger.vision.parts import PartModel, Placements, Span, place, responses, scales
 
 
 def random_model(random, parts):
@@ -81,3 +81,12 @@ def test_finds_pets_and_spares_people(data):
     assert np.mean(found) > 0.4
     people = list(labelled(data / "gatherings", "album"))[::4]
     assert sum(len(finder.find(read_photo(path, 600).pixels, [])) for path in people) <= 2
+
+
+def test_many_fair_placements_outweigh_a_lone_good_one_only_when_pooled_softly():
+    crowd = np.array([0.1, 0.1, 0.5, 0.5]) + np.linspace(-0.02, 0.02, 9)[:, None]
+    found = Placements(np.vstack([crowd, [0.6, 0.6, 0.9, 0.9]]), np.r_[np.zeros(9), 0.3], None)
+    (sharp, _), (top, _) = found.pooled(5, softness=0.01)
+    (soft, _), _ = found.pooled(5, softness=0.3)
+    assert [*sharp, top] == pytest.approx([0.6, 0.6, 0.9, 0.9, 0.3])
+    assert soft == pytest.approx([0.1, 0.1, 0.5, 0.5])

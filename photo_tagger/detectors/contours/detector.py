@@ -11,7 +11,7 @@ import numpy as np
 from photo_tagger.detectors.contours.chamfer import ORIENTATIONS
 from photo_tagger.detectors.contours.star import Star
 from photo_tagger.detectors.method import Find
-from photo_tagger.detectors.windows import SizePrior, reduced
+from photo_tagger.detectors.windows import FramingPrior, reduced
 from photo_tagger.geometry import Box
 from photo_tagger.vision.boxes import suppress
 from photo_tagger.vision.pixels import fit
@@ -28,7 +28,7 @@ PAPER, INK = (28, 30, 36), (255, 205, 110)
 class ContourDetector:
     star: Star
     aspect: float  # the width of a thing's box over its height
-    prior: SizePrior
+    prior: FramingPrior
 
     def find(self, pixels: np.ndarray, animals: Sequence[Box] = ()) -> list[Find]:
         return self.ranked(*self.peaks(pixels))
@@ -71,4 +71,4 @@ class ContourDetector:
 
     @classmethod
     def load(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        return cls(Star.load(arrays), float(arrays["aspect"]), SizePrior(*arrays["prior"].tolist()))
+        return cls(Star.load(arrays), float(arrays["aspect"]), FramingPrior(*arrays["prior"].tolist()))

@@ -11,7 +11,7 @@ from photo_tagger.detectors.contours.stages import Picture, Trainer
 from photo_tagger.detectors.contours.star import Star
 from photo_tagger.detectors.method import Candidate, Lesson, Sample, Strategy
 from photo_tagger.detectors.windows import (
-    SizePrior,
+    FramingPrior,
     around,
     aspect_of,
     best_score,
@@ -43,7 +43,7 @@ class Contours:
     def candidates(self, lesson: Lesson) -> Iterator[Candidate]:
         samples = lesson.samples
         aspect = float(np.exp(np.mean([np.log(aspect_of(sample)) for sample in samples])))
-        neutral = SizePrior.of(samples, 0)
+        neutral = FramingPrior.of(samples, 0)
         whole, *without = (ContourDetector(star, aspect, neutral) for star in _stars(lesson))
         held_out = [
             (sample.box, *detector.peaks(sample.pixels))
@@ -55,14 +55,14 @@ class Contours:
 
         on_boxes = np.array([scores[iou(boxes, box).argmax()] for box, boxes, scores in held_out])
         unit = log_odds_unit(on_boxes, np.array([scores.max() for _, scores in alarms]))
-        whole = replace(whole, prior=SizePrior.of(samples, unit))
+        whole = replace(whole, prior=FramingPrior.of(samples, unit))
         positives = np.empty(len(samples))
         positives[np.concatenate(folds(len(samples)))] = [
             score_on(box, whole.ranked(*peaks)) for box, *peaks in held_out
         ]
         negatives = np.array([best_score(whole.ranked(*peaks)) for peaks in alarms])
         yield Candidate(
-            Strategy.SAMPLES_ONLY, whole, positives, negatives if clean else null_scores(negatives)
+            Strategy.SAMPLES_ONLY, whole, positives, negatives if clean else null_scores(negatives, positives)
         )
 
 

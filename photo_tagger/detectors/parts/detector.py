@@ -8,7 +8,7 @@ import numpy as np
 
 from photo_tagger.detectors.method import Find
 from photo_tagger.detectors.parts.drawing import draw_parts
-from photo_tagger.detectors.windows import SizePrior, reduced
+from photo_tagger.detectors.windows import FramingPrior, reduced
 from photo_tagger.geometry import Box
 from photo_tagger.vision import surface
 from photo_tagger.vision.boxes import overlap
@@ -17,7 +17,9 @@ from photo_tagger.vision.parts import PartModel, Span, place, scales
 
 MOST_PROPOSALS = 6
 SURELY_A_HEAD = 0.4
-PET_ODDS = 6  # the log odds against a thing, for each point of score of a pet's head in it
+POOLED = 120  # placements facing each way
+SOFTNESS = 2  # in log odds; more than 1, as neighbouring placements see much the same
+PET_ODDS = 4  # the log odds against a thing, for each point of score of a pet's head in it
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,17 +44,16 @@ class ThingFinder:
 
     model: PartModel
     span: Span
-    prior: SizePrior
+    prior: FramingPrior
     pet_likeness: float  # the score of a pet's head that the samples themselves reach
 
     def propose(self, pixels: np.ndarray) -> Proposals:
-        found = place(self.model, scales(pixels, self.model.shape, self.span), self.prior.gains).voted(
-            MOST_PROPOSALS
-        )
-        heads = pool().heads_in(pixels, self.pet_likeness - 0.5)
+        found = place(self.model, scales(pixels, self.model.shape, self.span), self.prior.gains, POOLED)
+        heads, unit = pool().heads_in(pixels, self.pet_likeness - 0.5), self.prior.weight
         excess = (overlap(found.boxes, heads.boxes) > 0.5) * (heads.scores - self.pet_likeness)
-        scores = found.scores - PET_ODDS * self.prior.weight * excess.max(axis=1, initial=0)
-        return Proposals(found.boxes, scores, surface.describe(pixels, found.boxes))
+        found = found._replace(scores=found.scores - PET_ODDS * unit * excess.max(axis=1, initial=0))
+        boxes, scores = found.pooled(MOST_PROPOSALS, SOFTNESS * unit)
+        return Proposals(boxes, scores, surface.describe(pixels, boxes))
 
     def arrays(self) -> dict[str, np.ndarray]:
         return self.model.arrays() | {
@@ -87,7 +88,9 @@ class PartDetector:
             return cls(HeadFinder(model), arrays["look"])
         smallest, largest = arrays["sizes"].tolist()
         span, prior = Span(smallest, largest, tuple(arrays["stretches"].tolist())), arrays["prior"].tolist()
-        return cls(ThingFinder(model, span, SizePrior(*prior), float(arrays["pet_likeness"])), arrays["look"])
+        return cls(
+            ThingFinder(model, span, FramingPrior(*prior), float(arrays["pet_likeness"])), arrays["look"]
+        )
 
 
 def finds(proposals: Proposals, look: np.ndarray) -> list[Find]:

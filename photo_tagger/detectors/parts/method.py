@@ -14,7 +14,7 @@ from photo_tagger.detectors.parts.evidence import Evidence, discriminant, fit, s
 from photo_tagger.detectors.parts.latent import Scene, Schedule, on_box, train
 from photo_tagger.detectors.parts.start import first_model, root_shape
 from photo_tagger.detectors.parts.trial import tried
-from photo_tagger.detectors.windows import SizePrior, around, aspect_of, clutter, folds, log_odds_unit
+from photo_tagger.detectors.windows import FramingPrior, around, aspect_of, clutter, folds, log_odds_unit
 from photo_tagger.vision.figures.pet_faces import HEAD_SIZES, pool
 from photo_tagger.vision.parts import PartModel, Span, place, scales
 
@@ -62,7 +62,7 @@ class Parts:
             scores_of(m, positives)[fold] for m, fold in zip(without, folds(len(aspects)), strict=True)
         ]
         false = np.array([place(model, scales(s.pixels, shape, span)).scores.max() for s in measured])
-        prior = SizePrior.of(lesson.samples, log_odds_unit(np.concatenate(held_out), false))
+        prior = FramingPrior.of(lesson.samples, log_odds_unit(np.concatenate(held_out), false))
         pet_likeness = _pet_likeness(lesson.samples)
         finders = [ThingFinder(each, span, prior, pet_likeness) for each in (model, *without)]
         weight = OBJECT_LOOK * max(float(false.std()), 0.05)

@@ -59,7 +59,7 @@ def tried(
 
     false = np.array([best_score(finds(proposals, look)) for proposals in elsewhere])
     as_heads = np.resize([proposals.scores.max(initial=-np.inf) for proposals in unseen], len(heads))
-    negatives = np.concatenate([false if clean else null_scores(false), as_heads + heads @ look])
+    negatives = np.concatenate([false if clean else null_scores(false, held_out), as_heads + heads @ look])
     boundary = (
         None
         if isinstance(finder, ThingFinder)
