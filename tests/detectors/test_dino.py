@@ -2,11 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import ImageDraw
 
 from benchmarks.labels import labelled
 from photo_tagger.detectors.detector import Detector, learn
 from photo_tagger.detectors.dino.boxing import Unboxed, thing_options
 from photo_tagger.detectors.dino.labelling import label, label_by_group, of_another_kind
+from photo_tagger.detectors.dino.layout import LayoutLocator
 from photo_tagger.detectors.dino.method import LIMITS
 from photo_tagger.detectors.dino.pool import shipped_pool
 from photo_tagger.detectors.dino.things import ThingLocator
@@ -16,7 +18,7 @@ from photo_tagger.geometry import WHOLE, Box
 from photo_tagger.models.store import ModelStore
 from photo_tagger.photos.reading import read_photo
 from photo_tagger.vision.tokens import unit
-from tests.discs import ORANGE, disc_at, scene, see_colours
+from tests.discs import ORANGE, SIZE, disc_at, scene, see_colours
 
 
 @pytest.fixture
@@ -26,7 +28,7 @@ def store(tmp_path, monkeypatch):
 
 
 def lesson_of(count):
-    boxes = [disc_at(100 + 30 * seed, 120) for seed in range(count)]
+    boxes = [disc_at(100 + 30 * (seed % 4), 120) for seed in range(count)]
     return Lesson(OBJECT, [Sample(np.asarray(scene(seed, box)), box) for seed, box in enumerate(boxes)])
 
 
@@ -63,6 +65,29 @@ def test_a_region_is_parted_only_at_a_narrow_neck(neck, things):
     heat = np.zeros((16, 24, 1), np.float32)
     heat[4:12, 2:10] = heat[4:12, 13:21] = heat[6 : 6 + neck, 10:13] = 1
     assert len(ThingLocator(np.float32([1, 0])).locate(View(WHOLE, None, heat))) == things
+
+
+def lollipops(seed, *places):
+    """Each is a red disc over an orange one, with a gap between them."""
+    image = scene(seed, *(disc_at(x, y - 36, 22) for x, y in places))
+    for x, y in places:
+        ImageDraw.Draw(image).ellipse([x - 22, y + 14, x + 22, y + 58], ORANGE)
+    return image, [Box(*np.divide([x - 22, y - 58, x + 22, y + 58], SIZE * 2).tolist()) for x, y in places]
+
+
+def test_a_thing_in_pieces_is_found_whole_by_its_layout_also_once_stored(store):
+    pictures = [lollipops(seed, (90 + 20 * seed, 120)) for seed in range(8)]
+    choice = learn(Lesson(OBJECT, [Sample(np.asarray(image), box) for image, (box,) in pictures]), store)
+    detector = Detector.from_bytes(choice.method, Detector.chosen(choice).to_bytes(), store)
+    assert isinstance(detector.model.finder, LayoutLocator)
+    picture, boxes = lollipops(9, (80, 100), (230, 140))
+    found = sure_boxes(detector, picture)
+    assert [one.iou(box) > 0.6 for one, box in zip(found, boxes, strict=True)] == [True, True]
+    assert not sure_boxes(detector, scene(9))
+
+
+def test_regions_are_kept_where_they_box_the_samples_well(store):
+    assert type(learn(lesson_of(8), store).candidate.model.finder) is ThingLocator
 
 
 def test_a_rejection_teaches_without_changing_the_locator(store):

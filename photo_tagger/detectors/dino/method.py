@@ -14,6 +14,7 @@ import numpy as np
 from photo_tagger.detectors.dino.drawing import heat_maps
 from photo_tagger.detectors.dino.heads import HEADS, HeadLocator
 from photo_tagger.detectors.dino.labelling import Limits, label, label_by_group, of_another_kind
+from photo_tagger.detectors.dino.layout import LayoutLocator
 from photo_tagger.detectors.dino.pool import Pool, shipped_pool
 from photo_tagger.detectors.dino.things import Patches, ThingLocator
 from photo_tagger.detectors.dino.trial import Trial, Tried, folds
@@ -27,6 +28,8 @@ TRUST = 0.3  # the share of the auxiliary model that adaptation is drawn towards
 # An SVM with few positives draws its boundary, 0, too close to them. An object's locator is choosy too.
 BOUNDARIES = {BREED: -0.16, OBJECT: -0.3}
 LOCATED = 0.4  # the least overlap with a sample's box, which users draw freely
+STEADY = 8  # samples; fewer cannot show that a thing keeps its shape
+WELL_BOXED, CLEARLY_BETTER = 0.8, 0.1  # in mean overlap; regions are preferred, as they suit any view
 DRAWN = 6
 SAME_PICTURE = 0.97  # a cosine: such a proposal is a sample or a rejection, met again in the library
 
@@ -51,11 +54,13 @@ class DinoModel:
         return [find._replace(score=float(self.score(np.array([find.features]))[0])) for find in proposed]
 
     def score(self, features: np.ndarray) -> np.ndarray:
-        return self.pool.score(features, self.judge)
+        """Features are a summary, and then whatever the locator adds to the judge's score."""
+        summaries, additions = np.split(features, [len(self.pool.centre)], axis=1)
+        return self.pool.score(summaries, self.judge) + additions.sum(axis=1)
 
     def arrays(self) -> dict[str, np.ndarray]:
         arrays = {"judge": self.judge, "exemplars": self.exemplars}
-        return arrays | ({} if self.locator == HEADS else {"locator": self.finder.weights})
+        return arrays | ({} if isinstance(self.finder, HeadLocator) else self.finder.arrays())
 
     def draw(self) -> np.ndarray:
         """Where the locator responds in the first samples."""
@@ -69,14 +74,12 @@ class Dino:
         self._viewer, self._pool = viewer, shipped_pool()
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> DinoModel:
-        finder = ThingLocator(arrays["locator"]) if "locator" in arrays else self._pool.locator
-        return DinoModel(
-            self._viewer,
-            self._pool,
-            finder,
-            arrays["judge"],
-            arrays["exemplars"],
-        )
+        finder: Finder = self._pool.locator
+        if "aspect" in arrays:
+            finder = LayoutLocator(arrays["locator"], float(arrays["aspect"]))
+        elif "locator" in arrays:
+            finder = ThingLocator(arrays["locator"])
+        return DinoModel(self._viewer, self._pool, finder, arrays["judge"], arrays["exemplars"])
 
     def candidates(self, lesson: Lesson) -> Iterator[Candidate]:
         if lesson.kind == BREED and lesson.locator in (None, HEADS):
@@ -105,17 +108,31 @@ class Dino:
         """Confirmed finds teach the judge alone, since a new locator means a new search."""
         chosen = [sample for sample in lesson.samples if not sample.confirmed]
         patches = [Patches.of(self._viewer, sample) for sample in chosen]
-        fit = partial(ThingLocator.fit, background_moments=self._pool.patch_moments)
-        missed = set()
-        for fold in folds(len(chosen)) if len(chosen) > 1 else ():
-            without = fit([each for i, each in enumerate(patches) if i not in fold])
-            for i in fold:
-                if all(find.box.iou(chosen[i].box) < LOCATED for find in without.locate(patches[i].view)):
-                    missed.add(chosen[i])
-        finder = fit(patches)
+        kind: type[ThingLocator] = ThingLocator
+        overlaps = self._overlaps_when_left_out(kind, patches, chosen)
+        if len(chosen) >= STEADY and overlaps.mean() < WELL_BOXED:
+            by_layout = self._overlaps_when_left_out(LayoutLocator, patches, chosen)
+            if by_layout.mean() > overlaps.mean() + CLEARLY_BETTER:
+                kind, overlaps = LayoutLocator, by_layout
+        missed = {sample for sample, best in zip(chosen, overlaps, strict=True) if best < LOCATED}
+        finder = kind.fit(patches, self._pool.patch_moments)
         summaries = [self._summary(finder, sample) for sample in lesson.samples]
         trial = self._trial(lesson, finder, summaries, [sample not in missed for sample in lesson.samples])
         return self._candidate(lesson, finder, trial, Strategy.SAMPLES_ONLY, trial.learnt())
+
+    def _overlaps_when_left_out(
+        self, kind: type[ThingLocator], patches: Sequence[Patches], samples: Sequence[Sample]
+    ) -> np.ndarray:
+        """How well such a locator boxes each sample that it has not seen. A lone one counts as found."""
+        overlaps = np.ones(len(samples))
+        for fold in folds(len(samples)) if len(samples) > 1 else ():
+            without = kind.fit(
+                [own for i, own in enumerate(patches) if i not in fold], self._pool.patch_moments
+            )
+            for i in fold:
+                found = without.locate(patches[i].view)
+                overlaps[i] = max((find.box.iou(samples[i].box) for find in found), default=0)
+        return overlaps
 
     def _head_at(self, sample: Sample) -> np.ndarray | None:
         """The summary of the head that the pool's locator finds at the sample's box."""

@@ -22,8 +22,10 @@ class Pool:
     background: np.ndarray  # summaries of pets' heads, whole pets, rooms, houses and people
     patch_moments: np.ndarray  # the mean outer product of background patch tokens
 
-    def directions(self, summaries: Sequence | np.ndarray) -> np.ndarray:
-        return unit(np.asarray(summaries, np.float32).reshape(-1, len(self.centre)) - self.centre)
+    def directions(self, features: Sequence | np.ndarray) -> np.ndarray:
+        """Of the summaries that these rows start with."""
+        summaries = np.array([row[: len(self.centre)] for row in features], np.float32)
+        return unit(summaries.reshape(-1, len(self.centre)) - self.centre)
 
     def score(self, summaries: np.ndarray, judge: np.ndarray) -> np.ndarray:
         return with_bias(self.directions(summaries)) @ judge

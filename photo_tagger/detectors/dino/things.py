@@ -33,7 +33,9 @@ class Patches(NamedTuple):
     """What one sample teaches."""
 
     view: View  # the near one
+    aspect: float  # the box's width over its height
     inside: np.ndarray
+    places: np.ndarray  # of the patches inside, in fractions of the box
     outside_moments: np.ndarray
 
     @classmethod
@@ -45,7 +47,10 @@ class Patches(NamedTuple):
     def seen_in(cls, views: Sequence[View], box: Box) -> "Patches":
         inside = np.vstack([view.tokens[view.within(box)] for view in views])
         outside = np.vstack([view.tokens[~view.within(widened(box, 1.1))] for view in views])
-        return cls(views[0], inside, outside.T @ outside / max(len(outside), 30))
+        size = np.array([box.width, box.height])
+        places = (np.vstack([view.places[view.within(box)] for view in views]) - box[:2]) / size
+        aspect = float(np.divide(*size / views[0].patch_size))
+        return cls(views[0], aspect, inside, places, outside.T @ outside / max(len(outside), 30))
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +73,10 @@ class ThingLocator:
 
     @property
     def name(self) -> str:
-        return digest({"weights": self.weights})
+        return digest(self.arrays())
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {"locator": self.weights}
 
     def propose(self, viewer: Viewer, pixels: np.ndarray, animals: Sequence[Box]) -> list[Find]:
         """Each region, described by a close look. Its score is its peak."""

@@ -1,0 +1,105 @@
+"""Locating things that keep their shape: each cell of a sliding window asks for its own part of the thing.
+
+Position-sensitive pooling after R-FCN (Dai, Li, He and Sun, 2016), with a ridge regression for each cell.
+Unlike a region, a window holds together behind a pole, and stays apart from a neighbour that touches it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from photo_tagger.detectors.dino.things import MOST_THINGS, Patches, ThingLocator
+from photo_tagger.detectors.dino.views import View, Viewer
+from photo_tagger.detectors.method import Find
+from photo_tagger.geometry import WHOLE, Box
+from photo_tagger.vision.boxes import overlap
+
+CELLS = 16  # about so many in a window
+PENALTY, BACKGROUND_WEIGHT = 10.0, 10.0
+FINE = 3  # windows move on a grid this much finer than the patches
+SMALLEST, SIZES = 3.5, 14  # the least window's mean side in patches, and how many are tried
+OVERHANG = 0.15  # of a window, beyond the picture
+MARGIN, MARGIN_WEIGHT = 0.2, 0.4  # round a window, where more of the thing counts against it
+LEAST_FIT, FAIR_FIT = 0.4, 0.6  # a typical sample gives 1, less what its margin takes
+FIT_WEIGHT = 8
+
+
+@dataclass(frozen=True, eq=False)
+class LayoutLocator(ThingLocator):
+    """Its weights are (rows, columns, token + 1), and the same on the left as on the right."""
+
+    aspect: float
+
+    @classmethod
+    def fit(cls, samples: Sequence[Patches], background_moments: np.ndarray) -> "LayoutLocator":
+        aspect = float(np.exp(np.mean([np.log(sample.aspect) for sample in samples])))
+        rows, columns = np.rint(np.sqrt([CELLS / aspect, CELLS * aspect])).clip(2, 6).astype(int)
+        tokens = np.vstack([sample.inside for sample in samples])
+        x, y = (np.vstack([sample.places for sample in samples]) * [columns, rows]).clip(0).astype(int).T
+        cells = np.zeros((len(tokens), rows, columns), np.float32)
+        cells[np.arange(len(tokens)), y.clip(max=rows - 1), x.clip(max=columns - 1)] = 1
+        either_way = np.maximum(cells, cells[..., ::-1]).reshape(len(tokens), -1)
+        moments = tokens.T @ tokens / len(tokens) + np.mean([s.outside_moments for s in samples], axis=0)
+        moments += BACKGROUND_WEIGHT * background_moments + PENALTY * np.eye(len(moments))
+        means = tokens.T @ either_way / either_way.sum(axis=0).clip(1)
+        weights = np.linalg.solve(moments, means)
+        weights /= (weights * means).sum(axis=0).clip(1e-6)
+        return cls(weights.T.reshape(rows, columns, -1).astype(np.float32), aspect)
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return super().arrays() | {"aspect": np.array(self.aspect)}
+
+    def propose(self, viewer: Viewer, pixels: np.ndarray, animals: Sequence[Box]) -> list[Find]:
+        """A summary cannot tell a whole thing from half of one, so the fit adds to the judge's score."""
+        return [
+            find._replace(features=np.r_[find.features, FIT_WEIGHT * (find.score - FAIR_FIT)])
+            for find in super().propose(viewer, pixels, animals)
+        ]
+
+    def heat(self, view: View) -> np.ndarray:
+        return self._responses(view).mean(axis=(2, 3))
+
+    def locate(self, view: View, animals: Sequence[Box] = ()) -> list[Find]:
+        """The best fit first."""
+        maps = np.dstack([self._responses(view).reshape(*view.grid.shape[:2], -1), self.heat(view)])
+        sums = cv2.integral(cv2.resize(maps, None, fx=FINE, fy=FINE), sdepth=cv2.CV_32F)
+        extent, sides = np.array(sums.shape[1::-1]) - 1, self.aspect ** np.array([0.5, -0.5])
+        sizes = np.geomspace(SMALLEST * FINE, (1 + OVERHANG) * min(extent / sides), SIZES)
+        windows = np.vstack([self._windows(sums, size * sides) for size in sizes])
+        windows = windows[windows[:, 4] > LEAST_FIT]
+        boxes, fits = (windows[:, :4] / np.tile(extent, 2)).clip(0, 1), windows[:, 4]
+        found = list[Find]()
+        while len(found) < MOST_THINGS and fits.max(initial=0) > LEAST_FIT:
+            best = fits.argmax()
+            found.append(Find(view.region.part(*boxes[best].tolist()), float(fits[best])))
+            fits = fits - fits[best] * overlap(boxes[best], boxes)[0]  # no patch counts twice
+        return found
+
+    def _responses(self, view: View) -> np.ndarray:
+        """Of each patch to each cell: (rows, columns, the window's rows, its columns)."""
+        cells = self.weights.reshape(-1, self.weights.shape[-1])
+        return (view.tokens @ cells.T).reshape(*view.grid.shape[:2], *self.weights.shape[:2])
+
+    def _windows(self, sums: np.ndarray, size: np.ndarray) -> np.ndarray:
+        """Every window of this width and height, as its corners and its fit."""
+        (rows, columns), limits = self.weights.shape[:2], np.array(sums.shape[1::-1]) - 1
+        lefts, tops = (
+            np.arange(-OVERHANG * s, end - (1 - OVERHANG) * s) for s, end in zip(size, limits, strict=True)
+        )
+
+        def total(channel: int, part: Box) -> np.ndarray:
+            """Over this part of each window, as a share of a window's area."""
+            x = np.rint(lefts + size[0] * np.c_[[part.left, part.right]]).clip(0, limits[0]).astype(int)
+            y = np.rint(tops + size[1] * np.c_[[part.top, part.bottom]]).clip(0, limits[1]).astype(int)
+            strips = sums[y[1], :, channel] - sums[y[0], :, channel]
+            return (strips[:, x[1]] - strips[:, x[0]]) / size.prod()
+
+        fits = sum(
+            total(index, Box(column / columns, row / rows, (column + 1) / columns, (row + 1) / rows))
+            for index, (row, column) in enumerate(np.ndindex(rows, columns))
+        )
+        around = total(-1, Box(-MARGIN, -MARGIN, 1 + MARGIN, 1 + MARGIN)) - total(-1, WHOLE)
+        corners = np.dstack(np.meshgrid(lefts, tops))
+        return np.dstack([corners, corners + size, fits - MARGIN_WEIGHT * around]).reshape(-1, 5)
