@@ -93,7 +93,10 @@ class Driver:
         return timed(action, lambda: self.window.page.fresh)
 
     def settle(self) -> None:
-        until(lambda: self.workspace.idle and self.window.page.fresh)
+        """Twice, as the window learns of a job's last write a moment after the job has ended."""
+        for pause in 0, 0.5:
+            rest(pause)
+            until(lambda: self.workspace.idle and self.window.page.fresh)
 
     def name_and_undo(self, after_each: Callable[[], object]) -> tuple[float, float] | None:
         """On the largest group with no name. None if a scan has just replaced that group."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from datetime import date
 
 from photo_tagger.appearance import PERSON
-from photo_tagger.catalog.database import AMONG, Connection, Row, column, listed, tuples, value
+from photo_tagger.catalog.database import AMONG, Connection, Row, column, listed, rows, value
 from photo_tagger.names import key_of
 from photo_tagger.records import Card, Company, Crop, Question, Tag
 
@@ -38,7 +38,7 @@ def names(db: Connection) -> dict[int, str]:
 
 
 def subject_cards(db: Connection, only: int | None = None) -> list[Card]:
-    rows = db.execute(
+    found = db.execute(
         f"""SELECT s.id, s.name, s.pet, s.born,
             (SELECT count(DISTINCT photo_id) FROM appearances WHERE subject_id = s.id AND {TAGGED} AND shown),
             (SELECT count(*) FROM appearances WHERE subject_id = s.id AND status = 'suggested' AND shown),
@@ -57,19 +57,19 @@ def subject_cards(db: Connection, only: int | None = None) -> list[Card]:
     )
     return [
         Card(i, name, bool(pet), photos, cover, suggested, date.fromisoformat(born) if born else None)
-        for i, name, pet, born, photos, suggested, cover in rows
+        for i, name, pet, born, photos, suggested, cover in found
     ]
 
 
 def group_cards(db: Connection, only: int | None = None) -> list[Card]:
-    rows = tuples(
+    found = rows(
         db,
         f"""SELECT -group_id, kind != '{PERSON}', count(*), id, max(clarity)
         FROM appearances INDEXED BY appearances_unnamed
         WHERE {UNNAMED} AND shown AND group_id {"> 0" if only is None else f"= {-only:d}"}
         GROUP BY group_id""",
     )
-    return [Card(i, None, bool(pet), photos, cover) for i, pet, photos, cover, _ in rows]
+    return [Card(i, None, bool(pet), photos, cover) for i, pet, photos, cover, _ in found]
 
 
 def card(db: Connection, card_id: int) -> Card | None:
@@ -95,7 +95,7 @@ def hidden(db: Connection, pets: bool) -> list[Crop]:
 
 
 def _crops(db: Connection, clauses: str, *parameters: object) -> list[Crop]:
-    return list(map(Crop._make, tuples(db, f"SELECT {CROP} FROM appearances a {clauses}", *parameters)))
+    return list(map(Crop._make, rows(db, f"SELECT {CROP} FROM appearances a {clauses}", *parameters)))
 
 
 def members(db: Connection, card_id: int) -> list[int]:
@@ -111,11 +111,11 @@ def tags_in(db: Connection, photo_id: int) -> list[Tag]:
 
 
 def _tags(db: Connection, condition: str, parameter: object) -> list[Tag]:
-    rows = db.execute(
+    found = db.execute(
         f"SELECT a.*, name FROM appearances a LEFT JOIN subjects s ON s.id = subject_id WHERE {condition}",
         (parameter,),
     )
-    return [as_tag(row) for row in rows]
+    return [as_tag(row) for row in found]
 
 
 def as_tag(row: Row) -> Tag:
@@ -147,12 +147,12 @@ def reason(db: Connection, appearance_id: int) -> Row | None:
 
 def present_in(db: Connection, photo_ids: Iterable[int]) -> list[Company]:
     """Everyone with a card in these photos, the most frequent first."""
-    rows = db.execute(
+    found = db.execute(
         f"""SELECT individual, name, count(*) FROM appearances LEFT JOIN subjects s ON s.id = individual
         WHERE photo_id {AMONG} AND individual IS NOT NULL GROUP BY individual ORDER BY count(*) DESC""",
         (listed(photo_ids),),
     )
-    return list(map(Company._make, rows))
+    return list(map(Company._make, found))
 
 
 def photos_of(db: Connection, card_id: int) -> list[int]:
@@ -168,10 +168,10 @@ def photos_together(db: Connection, card_ids: Iterable[int]) -> int:
 
 def questions(db: Connection) -> list[Question]:
     """One for each suggested group or lone appearance, those that settle the most photos first."""
-    rows = db.execute(
+    found = db.execute(
         f"""SELECT {CROP}, s.id, s.name, count(*), coalesce(confidence, 0), max(clarity)
         FROM subjects s CROSS JOIN appearances a ON subject_id = s.id AND status = 'suggested' AND shown = 1
         WHERE name IS NOT NULL GROUP BY s.id, coalesce(group_id, -a.id)
         ORDER BY count(*) DESC, confidence DESC"""
     )
-    return [Question(Crop._make(row[:4]), *row[4:8]) for row in rows]
+    return [Question(Crop._make(row[:4]), *row[4:8]) for row in found]

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from photo_tagger.appearance import PERSON
-from photo_tagger.catalog.database import AMONG, Connection, column, listed, value
-from photo_tagger.catalog.sightings import SIGHTED, rows
+from photo_tagger.catalog.database import AMONG, Connection, column, listed, rows, value
+from photo_tagger.catalog.sightings import SIGHTED
 
 BOXLESS = "coalesce(d.face, d.body) IS NULL"
 DECISIONS = "subjects u CROSS JOIN decisions d ON d.subject_id = u.id"  # so that the index serves a verdict

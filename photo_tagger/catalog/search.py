@@ -8,7 +8,7 @@ from pathlib import Path
 from photo_tagger import query as q
 from photo_tagger.appearance import PERSON
 from photo_tagger.catalog import files
-from photo_tagger.catalog.database import Connection, column, tuples, value
+from photo_tagger.catalog.database import Connection, column, rows, value
 from photo_tagger.catalog.edits import Edit
 from photo_tagger.catalog.individuals import TAGGED, called, on_card
 from photo_tagger.catalog.photos import as_time
@@ -56,7 +56,7 @@ def _events(db: Connection, where: Condition) -> list[Event]:
     select = f"SELECT id, 1.0 * width / height, {{}} FROM photos WHERE shown AND {where[0]} AND {{}}"
     dated: list[tuple[str, str, list[Tile]]] = []
     event, start, end, tiles = None, "", "", list[Tile]()
-    for photo, aspect, taken, event_id in tuples(
+    for photo, aspect, taken, event_id in rows(
         db, select.format("taken, event_id", "taken IS NOT NULL ORDER BY +taken"), *where[1]
     ):
         if (event_id != event) if event_id and event else (taken[:10] != end[:10]):
@@ -65,7 +65,7 @@ def _events(db: Connection, where: Condition) -> list[Event]:
         event, end = event_id or event, taken
         tiles.append(Tile(photo, aspect))
     dated.append((start, end, tiles))
-    undated = tuples(
+    undated = rows(
         db,
         select.format(
             "directory",
@@ -76,8 +76,8 @@ def _events(db: Connection, where: Condition) -> list[Event]:
     return [
         Event(as_time(start), as_time(end), None, tiles) for start, end, tiles in reversed(dated) if tiles
     ] + [
-        Event(None, None, files.as_path(directory), [Tile(*row[:2]) for row in rows])
-        for directory, rows in groupby(undated, itemgetter(2))
+        Event(None, None, files.as_path(directory), [Tile(*row[:2]) for row in own])
+        for directory, own in groupby(undated, itemgetter(2))
     ]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from photo_tagger.catalog.database import AMONG, Connection, column, listed, value
+from photo_tagger.catalog.database import AMONG, Connection, column, listed, rows, value
 
 SIGHTED = "sightings s JOIN sighted m ON m.sighting_id = s.id"
 FIRM = "tie < 3"  # a loosely tied appearance is not in its sighting's group
@@ -24,13 +24,6 @@ class Place(NamedTuple):
     appearance: int
     sighting: int
     group: int
-
-
-def rows(db: Connection, sql: str, *parameters: object) -> list[tuple]:
-    """As plain tuples, which are twice as quick to make as named rows."""
-    cursor = db.cursor()
-    cursor.row_factory = None
-    return cursor.execute(sql, parameters).fetchall()
 
 
 def timeline(db: Connection) -> list[tuple]:

@@ -25,6 +25,7 @@ LANES = {
     "pictures": 1,
     "sharpening": 1,
     "polling": 1,
+    "comparing": 1,  # with everyone in the library, which takes much memory
     "slow": 2,
     "jobs": 8,
 }

@@ -3,12 +3,14 @@
 import html
 import unicodedata
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date
+from functools import cache
 
 from photo_tagger.plurals import count
 
 
-def day(moment: datetime) -> str:
+@cache  # a search heads thousands of events at once
+def day(moment: date) -> str:
     return moment.strftime(f"%A {moment.day} %B %Y")
 
 

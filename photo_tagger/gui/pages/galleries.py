@@ -28,7 +28,7 @@ def by_event(events: Sequence[Event]) -> Contents:
 def _section(event: Event) -> Section:
     aspects = [tile.aspect for tile in event.photos]
     if event.start:
-        return Section(event.photos, day(event.start), aspects=aspects, landmark=str(event.start.year))
+        return Section(event.photos, day(event.start.date()), aspects=aspects, landmark=str(event.start.year))
     return Section(
         event.photos, event.folder.name if event.folder else "Undated", "No date", aspects, "No date"
     )

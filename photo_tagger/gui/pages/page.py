@@ -52,9 +52,11 @@ class Page(QWidget):
         """Read again now, or when the page next shows."""
         self._later.stop()
         self._stale = not self.isVisible()
-        if self._stale:
-            return
-        began = time.monotonic()
+        if not self._stale:
+            self._read()
+
+    def _read(self) -> None:
+        self._stale, began = False, time.monotonic()
 
         def finish(present: Callable[[Any], None], answer: Any) -> None:
             self._reading = False

@@ -48,6 +48,8 @@ class PersonPage(ProfilePage):
     def __init__(self, workspace: Workspace, card_id: int) -> None:
         super().__init__(workspace)
         self.card = Card(card_id, None, False, 0, None)
+        self._whole_photos = False
+        self._read()  # while the widgets are made
         self._cover = Portrait(workspace.portraits, None, COVER_SIZE)
         self.crops, self.photos = self._make_crops(), self._make_photos()
         self._relations, self._relation_rows = _Relations([], []), column(spacing=2)
@@ -59,7 +61,7 @@ class PersonPage(ProfilePage):
         Action(Command("Name…", self._rename, keys=("F2",)), self)
 
     def reader(self) -> Callable[[], _Answer | None]:
-        library, known, whole_photos = self.library, self.card, self.views.choice == "photos"
+        library, known, whole_photos = self.library, self.card, self._whole_photos
 
         def read() -> _Answer | None:
             card = library.people.card(known.id)
@@ -86,7 +88,7 @@ class PersonPage(ProfilePage):
         born = f" · born {card.born.day} {card.born:%B %Y}" if card.born else ""
         where = count(card.photos, "photo") if card.photos else "Not found in your photos yet"
         self._introduce(card.name or "Add a name", where + born)
-        gallery = self.photos if self.views.choice == "photos" else self.crops
+        gallery = self.photos if self._whole_photos else self.crops
         advice = "Drop more samples here, or open a photo and click a box to tag it."
         icon = "pets" if card.pet else "person"
         gallery.present(answer.contents, Emptiness(icon, "No photos", advice))
@@ -98,7 +100,7 @@ class PersonPage(ProfilePage):
             ),
             self._present_relations,
             topic="relations",
-            lane="slow",
+            lane="comparing",
         )
 
     def _present_relations(self, relations: _Relations) -> None:
@@ -211,7 +213,8 @@ class PersonPage(ProfilePage):
             self.card = self.card._replace(cover=min(staying, default=None))
 
     def _switch(self, view: str) -> None:
-        gallery = self.photos if view == "photos" else self.crops
+        self._whole_photos = view == "photos"
+        gallery = self.photos if self._whole_photos else self.crops
         self._stack.setCurrentWidget(gallery)
         self.setFocusProxy(gallery)
         self.setFocus()

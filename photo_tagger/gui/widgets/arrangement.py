@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
@@ -13,8 +12,7 @@ _STRETCH = 1.2  # a section's last row may grow this much to fill the width
 _ASPECTS = (0.5, 3.0)  # beyond these a tile is cropped
 
 
-@dataclass(frozen=True, slots=True)
-class Section:
+class Section(NamedTuple):
     items: Sequence[Any]
     title: str = ""
     detail: str = ""
