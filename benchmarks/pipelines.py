@@ -31,13 +31,12 @@ def decode(path: Path) -> Image.Image:
 
 def face_only(path: Path) -> int:
     """As digiKam works: decode in full, run YuNet once on a small copy, and describe each face once."""
-    from photo_tagger.vision.faces.overlap import distinct
     from photo_tagger.vision.faces.yunet import ACCEPTED
     from photo_tagger.vision.pixels import fit
 
     finder, describer = _face_networks()
     pixels = np.asarray(decode(path))
-    faces = distinct([face for face in finder._detect(fit(pixels, FACE_ONLY_SIZE)) if face.score >= ACCEPTED])
+    faces = [face for face in finder._detect(fit(pixels, FACE_ONLY_SIZE)) if face.score >= ACCEPTED]
     return len([describer.embed(describer.chip(pixels, face)[None]) for face in faces])
 
 

@@ -23,7 +23,7 @@ class ColourNetwork:
         colours = images.reshape(count, height // PATCH, PATCH, width // PATCH, PATCH, 3)[:, :, 3::7, :, 3::7]
         nearest = np.linalg.norm(colours[..., None, :] - PALETTE, axis=-1).argmin(axis=-1)
         grids = np.eye(len(PALETTE), dtype=np.float32)[nearest].mean(axis=(2, 4)) @ MEANINGS
-        return grids.mean(axis=(1, 2)), grids
+        return np.repeat(grids.mean(axis=(1, 2))[:, None], 12, axis=1), grids
 
 
 def disc_at(x, y, radius=45):

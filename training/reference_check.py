@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
+import onnx
 from PIL import Image
 from safetensors.numpy import load_file, save_file
 
@@ -76,24 +77,30 @@ def check_detr(folder: Path, photos: list[np.ndarray]) -> Iterator[Check]:
     scores, boxes = expected.logits.softmax(-1).numpy(), expected.pred_boxes.numpy()
     weights = load_file(folder / "model.safetensors")
 
-    def run(int8: bool) -> list[np.ndarray]:
-        network = open_network(detr.build(weights, int8).SerializeToString())
+    def run(model: onnx.ModelProto) -> list[np.ndarray]:
+        network = open_network(model.SerializeToString())
         results = [network.run(None, {"image": image[None]}) for image in images]
         return [np.concatenate(output) for output in zip(*results, strict=True)]
 
-    our_scores, our_boxes = run(int8=False)
+    our_scores, our_boxes = run(detr.build(weights, int8=False))
     yield Check("DETR, float: largest error of a score", np.abs(our_scores - scores).max(), 2e-3)
     yield Check("DETR, float: largest error of a box", np.abs(our_boxes - boxes).max(), 2e-3)
 
-    our_scores, our_boxes = run(int8=True)
-    sure, found = scores[..., 1] > SURE, our_scores[..., 1] > 0.5
-    overlaps = np.concatenate(
-        [
-            iou(corners(boxes[n, sure[n]]), corners(our_boxes[n, found[n]])).max(axis=1, initial=0)
-            for n in range(len(images))
-        ]
-    )
-    yield Check(f"DETR, int8: 1 - mean IoU over {len(overlaps)} sure people", 1 - overlaps.mean(), 0.1)
+    for form, model, limit in (
+        ("int8", detr.build(weights, int8=True), 0.1),
+        ("quick", detr.build_quick(weights), 0.2),
+    ):
+        our_scores, our_boxes = run(model)
+        sure, found = scores[..., 1] > SURE, our_scores[..., 1] > 0.5
+        overlaps = np.concatenate(
+            [
+                iou(corners(boxes[n, sure[n]]), corners(our_boxes[n, found[n]])).max(axis=1, initial=0)
+                for n in range(len(images))
+            ]
+        )
+        yield Check(
+            f"DETR, {form}: 1 - mean IoU over {len(overlaps)} sure people", 1 - overlaps.mean(), limit
+        )
 
 
 def check_dinov2(folder: Path, photos: list[np.ndarray]) -> Iterator[Check]:
@@ -104,7 +111,8 @@ def check_dinov2(folder: Path, photos: list[np.ndarray]) -> Iterator[Check]:
         network = open_network(dinov2.build(weights, int8).SerializeToString())
         for blocks in 5, 12:
             theirs = model.layernorm(expected.hidden_states[blocks]).detach().numpy()
-            (ours,) = network.run(None, {"images": images, "blocks": np.array(blocks, np.int64)})
+            summaries, patches = network.run(None, {"images": images, "blocks": np.array(blocks, np.int64)})
+            ours = np.concatenate([summaries[:, [blocks - 1]], patches], axis=1)
             cosines = (
                 np.vecdot(ours, theirs) / np.linalg.norm(ours, axis=-1) / np.linalg.norm(theirs, axis=-1)
             )

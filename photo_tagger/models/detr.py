@@ -3,37 +3,43 @@
 Input: `image`, uint8 RGB (1, height, width, 3) of any size. Outputs, one row a query: `scores`, the
 probability of each COCO class and lastly of nothing; `boxes`, centre and size in fractions.
 
-Departures: a small picture is placed in the middle of a larger, empty grid (see `_share_of_grid`); and the
-8-bit network leaves out the feed-forward neurons that calibration found idle.
+Departures: a small picture is placed in the middle of a larger, empty grid (see `_share_of_grid`); and there
+is a quick twin, pruned to half of the work.
 """
-
-from collections.abc import Mapping
 
 import numpy as np
 import onnx
 
-from photo_tagger.assets import resource
 from photo_tagger.models import resnet50
+from photo_tagger.models.convolving import Ranges, operators_for, stored_ranges
 from photo_tagger.models.layers import Layers, Weights
+from photo_tagger.models.pruning import pruned, stored_plan
 
-CALIBRATION = "detr_calibration.npz"
+PLAN = "detr_pruning.npz"
 WIDTH, HEADS, LAYERS, QUERIES, CLASSES = 256, 8, 6, 100, 92
 EPSILON = 1e-5
+FREQUENCIES = 2 * np.pi / 10000 ** (np.arange(WIDTH // 2) // 2 * 4 / WIDTH)  # of the position codes
+PHASES = np.arange(WIDTH // 2) % 2 * np.pi / 2
 LEAST_GRID = 10  # cells of 32 pixels along a side
 REACH = 0.85  # boxes spread a little beyond the picture's share of the grid: by that share to this power
 
 
 def build(weights: Weights, int8: bool) -> onnx.ModelProto:
-    calibration = dict(np.load(resource(CALIBRATION))) if int8 else {}
-    net = Layers(_without_idle_neurons(weights, calibration), int8)
-    scores, boxes = assemble(net, calibration)
-    return net.model({"scores": (scores, [1, QUERIES, CLASSES]), "boxes": (boxes, [1, QUERIES, 4])})
+    return _model(Layers(resnet50.folded(weights), int8), stored_ranges("detr"))
 
 
-def assemble(net: Layers, ranges: resnet50.Ranges) -> tuple[str, str]:
+def build_quick(weights: Weights) -> onnx.ModelProto:
+    return _model(Layers(slimmed(weights), int8=True), stored_ranges("quick-detr"))
+
+
+def slimmed(weights: Weights) -> Weights:
+    return pruned(resnet50.folded(weights), stored_plan(PLAN))
+
+
+def assemble(net: Layers, ranges: Ranges) -> tuple[str, str]:
     """Add the whole network, and return its scores and boxes."""
-    operators = resnet50.ByteOperators(net, ranges) if net.int8 else resnet50.FloatOperators(net)
-    features = resnet50.features(operators, net.input("image", np.uint8, [1, "height", "width", 3]))
+    image = net.input("image", np.uint8, [1, "height", "width", 3])
+    features = resnet50.features(operators_for(net, ranges), image)
     shape = net.op("Cast", net.op("Shape", features), to=onnx.TensorProto.FLOAT)
     positions = _positions(net, shape)
     answers = _decode(net, _encode(net, features, positions), positions)
@@ -48,21 +54,16 @@ def assemble(net: Layers, ranges: resnet50.Ranges) -> tuple[str, str]:
     return scores, net.op("Add", net.op("Div", net.op("Sub", boxes, middle), reach), middle)
 
 
+def _model(net: Layers, ranges: Ranges) -> onnx.ModelProto:
+    scores, boxes = assemble(net, ranges)
+    return net.model({"scores": (scores, [1, QUERIES, CLASSES]), "boxes": (boxes, [1, QUERIES, 4])})
+
+
 def trial_inputs() -> list[dict[str, np.ndarray]]:
     """Pictures of the sizes that a scan alternates between, which some accelerators take badly."""
     ramp = np.arange(3 * 512 * 512).astype(np.uint8).reshape(1, 512, 512, 3)
     sizes = (224, 320), (320, 224), (384, 512)
     return [{"image": ramp[:, :height, :width].copy()} for height, width in sizes]
-
-
-def _without_idle_neurons(weights: Weights, calibration: Mapping[str, np.ndarray]) -> Weights:
-    kept = dict(weights)
-    for layer in (name.removesuffix(".fc1") for name in calibration if name.endswith(".fc1")):
-        busy = calibration[f"{layer}.fc1"]
-        kept[f"{layer}.fc1.weight"] = weights[f"{layer}.fc1.weight"][busy]
-        kept[f"{layer}.fc1.bias"] = weights[f"{layer}.fc1.bias"][busy]
-        kept[f"{layer}.fc2.weight"] = weights[f"{layer}.fc2.weight"][:, busy]
-    return kept
 
 
 def _share_of_grid(net: Layers, cells: str) -> str:
@@ -74,16 +75,14 @@ def _share_of_grid(net: Layers, cells: str) -> str:
 
 def _positions(net: Layers, shape: str) -> str:
     """Each cell's code: sines and cosines of its row in the first half, of its column in the second."""
-    channels = np.arange(WIDTH // 2)
-    frequencies, phases = 2 * np.pi / 10000 ** (channels // 2 * 4 / WIDTH), channels % 2 * np.pi / 2
     one, half = np.float32(1), np.float32(0.5)
 
     def code(axis: int, layout: list[int], padding: list[int]) -> str:
         cells = net.op("Gather", shape, np.int64(axis))
         places = net.op("Div", net.op("Range", one, net.op("Add", cells, one), one), cells)
         places = net.op("Add", net.op("Mul", net.op("Sub", places, half), _share_of_grid(net, cells)), half)
-        angles = net.op("Mul", net.op("Reshape", places, layout), frequencies)
-        return net.op("Pad", net.op("Sin", net.op("Add", angles, phases)), padding, None, [-1])
+        angles = net.op("Mul", net.op("Reshape", places, layout), FREQUENCIES)
+        return net.op("Pad", net.op("Sin", net.op("Add", angles, PHASES)), padding, None, [-1])
 
     grid = net.op("Add", code(1, [-1, 1, 1], [0, WIDTH // 2]), code(2, [1, -1, 1], [WIDTH // 2, 0]))
     return net.op("Reshape", grid, [1, -1, WIDTH])
@@ -122,6 +121,6 @@ def _attention(net: Layers, name: str, x: str, queries: str, keys: str, values: 
 
 
 def _feed_forward(net: Layers, name: str, x: str) -> str:
-    hidden = net.expose(f"{name}.fc1", net.op("Relu", net.linear(x, *net.parameters(f"{name}.fc1"))))
+    hidden = net.op("Relu", net.linear(x, *net.parameters(f"{name}.fc1")))
     change = net.linear(hidden, *net.parameters(f"{name}.fc2"))
     return net.normalise(net.op("Add", x, change), f"{name}.final_layer_norm", EPSILON)

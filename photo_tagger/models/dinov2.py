@@ -1,8 +1,8 @@
 """DINOv2 ViT-S/14 (Oquab and others, 2023) as an ONNX graph.
 
 Inputs: `images`, uint8 RGB (n, height, width, 3) with sides that are multiples of 14, and `blocks`, how many
-of the 12 blocks to run. Output: `tokens` (n, 1 + patches, 384), the class token and then the patches row
-by row, after the final normalisation.
+of the 12 blocks to run. Outputs, after the final normalisation: `summaries` (n, 12, 384), the class token as
+each block leaves it; and `patches` (n, patches, 384), row by row.
 """
 
 from functools import partial
@@ -22,10 +22,18 @@ def build(weights: Weights, int8: bool) -> onnx.ModelProto:
     net = Layers(weights, int8)
     x = _embed(net, net.input("images", np.uint8, ["n", "height", "width", 3]))
     blocks = net.input("blocks", np.int64, [])
+    summaries = []
     for index in range(BLOCKS):
         wanted = net.op("Greater", blocks, np.int64(index))
         x = net.optional(wanted, x, partial(_block, net, f"encoder.layer.{index}"))
-    return net.model({"tokens": (net.normalise(x, "layernorm", EPSILON), ["n", "tokens", WIDTH])})
+        summaries.append(net.op("Gather", x, [0], axis=1))
+    outputs = {
+        "summaries": net.op("Concat", *summaries, axis=1),
+        "patches": net.op("Slice", x, [1], [np.iinfo(np.int64).max], [1]),
+    }
+    return net.model(
+        {name: (net.normalise(x, "layernorm", EPSILON), ["n", name, WIDTH]) for name, x in outputs.items()}
+    )
 
 
 def _embed(net: Layers, images: str) -> str:

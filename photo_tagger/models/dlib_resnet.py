@@ -4,48 +4,64 @@ The network (King, 2017) is a ResNet-34 (He et al., 2016) with fewer layers and 
 a 150×150 face to 128 numbers. Departure: each affine layer is folded into the convolution before it.
 """
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import onnx
 
-from photo_tagger.models.graph import Graph
+from photo_tagger.models.convolving import Ranges, operators_for, stored_ranges
+from photo_tagger.models.layers import Layers, Weights
 
 SIDE = 150
 STAGES = (3, 4, 3, 3, 1)  # residual blocks in each; every stage but the first starts by halving the map
 
 
-def convert(dat: Path) -> onnx.ModelProto:
+def build(weights: Weights, int8: bool) -> onnx.ModelProto:
     """A network from `faces`, RGB uint8 of shape (n, 150, 150, 3), to `descriptors` of shape (n, 128)."""
-    graph, layers = Graph(), _Layers(dat.read_bytes())
-    x = graph.input("faces", np.uint8, ["n", SIDE, SIDE, 3])
-    x = graph.op("Cast", graph.op("Transpose", x, perm=[0, 3, 1, 2]), to=onnx.TensorProto.FLOAT)
-    x = graph.op("Sub", x, layers.mean_colour().reshape(3, 1, 1))
-
-    weights, bias = layers.convolution()
-    x = graph.op("Relu", graph.op("Conv", x, weights / 256, bias, strides=[2, 2]))
-    x = graph.op("MaxPool", x, kernel_shape=[3, 3], strides=[2, 2])
-    channels, side = len(bias), 35
-
-    for stage, blocks in enumerate(STAGES):
-        for block in range(blocks):
-            first, second = layers.convolution(), layers.convolution()
-            halves = stage > 0 and block == 0
-            y = graph.op("Conv", x, *first, strides=[2 if halves else 1] * 2, pads=[0 if halves else 1] * 4)
-            y = graph.op("Conv", graph.op("Relu", y), *second, pads=[1] * 4)
-            if halves:  # the two branches now differ in shape, and dlib fills the smaller with zeros
-                x = graph.op("AveragePool", x, kernel_shape=[2, 2], strides=[2, 2])
-                x = _grow(graph, x, channels=len(second[1]) - channels)
-                y = _grow(graph, y, side=1 - side % 2)
-                channels, side = len(second[1]), side // 2
-            x = graph.op("Relu", graph.op("Add", y, x))
-
-    x = graph.op("Flatten", graph.op("GlobalAveragePool", x))
-    return graph.model({"descriptors": (graph.op("MatMul", x, layers.matrix(channels)), ["n", 128])})
+    net = Layers(weights, int8)
+    return net.model({"descriptors": (assemble(net, stored_ranges("dlib-face")), ["n", 128])})
 
 
-def _grow(graph: Graph, x: str, channels: int = 0, side: int = 0) -> str:
-    return graph.op("Pad", x, [0, 0, 0, 0, 0, channels, side, side]) if channels or side else x
+def assemble(net: Layers, ranges: Ranges) -> str:
+    operators = operators_for(net, ranges)
+    x = operators.enter(net.input("faces", np.uint8, ["n", SIDE, SIDE, 3]), net.weights["mean"])
+    x = operators.pool(operators.convolve(x, "stem", 2, rectify=True, padded=False), padded=False)
+    side = 35
+    for block, halves in _blocks():
+        y = operators.convolve(x, f"{block}.first", 2 if halves else 1, rectify=True, padded=not halves)
+        y = operators.convolve(y, f"{block}.second", rectify=False)
+        if halves:  # from an even side the two branches differ in size, and dlib fills the smaller with zeros
+            x = operators.convolve(x, f"{block}.shortcut", 2, rectify=True, padded=False)
+            y, side = y if side % 2 else operators.grow(y), side // 2
+        x = operators.join(block, y, x)
+    means = net.op("ReduceMean", operators.leave(x), [1, 2], keepdims=0)
+    return net.op("MatMul", means, net.weights["projection"])
+
+
+def load(dat: Path) -> Weights:
+    layers = _Layers(dat.read_bytes())
+    weights = {"mean": layers.mean_colour()}
+
+    def put(name: str, weight: np.ndarray, bias: np.ndarray) -> None:
+        weights[f"{name}.weight"], weights[f"{name}.bias"] = weight, bias
+
+    weight, bias = layers.convolution()
+    put("stem", weight / 256, bias)
+    for block, halves in _blocks():
+        put(f"{block}.first", *layers.convolution())
+        put(f"{block}.second", *layers.convolution())
+        outputs, inputs = weights[f"{block}.first.weight"].shape[:2]
+        if halves:  # averages of 2×2, with zeros for the new channels
+            quarters = np.eye(outputs, inputs, dtype=np.float32)[..., None, None] / 4
+            put(f"{block}.shortcut", np.tile(quarters, (2, 2)), np.zeros(outputs, np.float32))
+    return weights | {"projection": layers.matrix(outputs)}
+
+
+def _blocks() -> Iterator[tuple[str, bool]]:
+    """Each one's name, and whether it halves the map."""
+    for stage, count in enumerate(STAGES):
+        yield from ((f"block{stage}.{index}", stage > 0 and index == 0) for index in range(count))
 
 
 class _Layers:

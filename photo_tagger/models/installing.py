@@ -64,7 +64,7 @@ def _prepare(model: Model, source: Path, target: Path) -> dict[Path, bytes]:
         case "yunet":
             return {target: yunet.convert(source).SerializeToString()}
         case "dlib-face":
-            return {target: dlib_resnet.convert(source).SerializeToString()}
+            return {target: dlib_resnet.build(dlib_resnet.load(source), int8=True).SerializeToString()}
         case "dinov2":
             return {target: dinov2.build(load_file(source), int8=True).SerializeToString()}
         case "detr":
@@ -74,7 +74,10 @@ def _prepare(model: Model, source: Path, target: Path) -> dict[Path, bytes]:
                 precise = detr.build(weights, int8=False).SerializeToString()
                 if accelerator.pays(precise, compact, detr.trial_inputs()):
                     return {runtime.float_twin(target): precise, target: compact}
-            return {target: compact}
+            return {
+                runtime.quick_twin(target): detr.build_quick(weights).SerializeToString(),
+                target: compact,
+            }
     return {target: source.read_bytes()}
 
 

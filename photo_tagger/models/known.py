@@ -49,7 +49,7 @@ MODELS = (
         url=f"{DLIB}/dlib_face_recognition_resnet_model_v1.dat.bz2",
         download=Published(21_428_389, "abb1f61041e434465855ce81c2bd546e830d28bcbed8d27ffbe5bb408b11553a"),
         unpacked=Published(22_466_066, "55533b28a95800a551ba546ba62fe69625c7e95a7061c338adffead08719da30"),
-        prepared="dlib-face-1.onnx",
+        prepared="dlib-face-2.onnx",
     ),
     Model(
         name="dlib-landmarks",
@@ -68,7 +68,7 @@ MODELS = (
         licence="Apache-2.0",
         url=f"{HUB}/facebook/detr-resnet-50/resolve/main/model.safetensors",
         download=Published(166_587_896, "830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81"),
-        prepared="detr-1.onnx",
+        prepared="detr-2.onnx",
     ),
     Model(
         name="dinov2",
@@ -77,6 +77,6 @@ MODELS = (
         licence="Apache-2.0",
         url=f"{HUB}/facebook/dinov2-small/resolve/main/model.safetensors",
         download=Published(88_249_960, "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"),
-        prepared="dinov2-1.onnx",
+        prepared="dinov2-2.onnx",
     ),
 )

@@ -21,7 +21,17 @@ def quantise(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Int8 weights that cannot saturate, and the scale of each output channel (the first axis)."""
     rows = weight.reshape(len(weight), -1)
     scales = (np.maximum(np.abs(rows).max(axis=1), 1e-8) / WEIGHT_LIMIT).astype(np.float32)
-    return np.rint(rows / scales[:, None]).astype(np.int8).reshape(weight.shape), scales
+    exact = (rows / scales[:, None]).reshape(*weight.shape[:2], -1)
+    whole = _rounded_keeping_sums(exact).clip(-WEIGHT_LIMIT, WEIGHT_LIMIT)
+    return whole.astype(np.int8).reshape(weight.shape), scales
+
+
+def _rounded_keeping_sums(windows: np.ndarray) -> np.ndarray:
+    """Along the last axis. Where a picture is flat or dark, a kernel's rounding errors would all add up."""
+    whole = np.rint(windows)
+    missing = np.rint((windows - whole).sum(axis=-1, keepdims=True))
+    ranks = ((whole - windows) * np.sign(missing)).argsort(axis=-1).argsort(axis=-1)
+    return whole + np.sign(missing) * (ranks < np.abs(missing))
 
 
 class Layers(Graph):

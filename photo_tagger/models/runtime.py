@@ -56,6 +56,11 @@ def float_twin(path: Path) -> Path:
     return path.with_suffix(".float.onnx")
 
 
+def quick_twin(path: Path) -> Path:
+    """Where a network's pruned form is kept."""
+    return path.with_suffix(".quick.onnx")
+
+
 def _session(source: Path | bytes, providers: dict[str, dict[str, str]]) -> InferenceSession:
     """On one thread: a scan gives each core a process of its own, which scales better."""
     options = onnxruntime.SessionOptions()

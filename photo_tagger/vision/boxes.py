@@ -24,11 +24,11 @@ def suppress(boxes: ArrayLike, scores: ArrayLike, limit: float, measure: Measure
     """Greedy non-maximum suppression: indices, best first, of boxes that overlap by at most `limit`."""
     rows, order = _rows(boxes), np.argsort(-np.asarray(scores, float), kind="stable")
     kept = []
-    while len(order):
+    while len(order) > 1:
         best, order = order[0], order[1:]
         kept.append(int(best))
         order = order[measure(rows[best], rows[order])[0] <= limit]
-    return kept
+    return kept + order.tolist()
 
 
 def corners(centred: np.ndarray) -> np.ndarray:

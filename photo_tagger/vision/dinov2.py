@@ -20,7 +20,9 @@ class Dinov2:
         self._blocks = np.array(blocks, np.int64)
 
     def tokens(self, images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The class tokens (n, 384) and patch tokens (n, h/14, w/14, 384) of uint8 images (n, h, w, 3)."""
+        """Of uint8 images (n, h, w, 3): the class token after each block (n, 12, 384), and the last patch
+        tokens (n, h/14, w/14, 384).
+        """
         count, height, width, _ = images.shape
-        (tokens,) = self._network.run(None, {"images": images, "blocks": self._blocks})
-        return tokens[:, 0], tokens[:, 1:].reshape(count, height // PATCH, width // PATCH, -1)
+        summaries, patches = self._network.run(None, {"images": images, "blocks": self._blocks})
+        return summaries, patches.reshape(count, height // PATCH, width // PATCH, -1)

@@ -9,7 +9,7 @@ MOST_ELONGATED = 4
 
 
 def tokens_of(network: Dinov2, pixels: np.ndarray, patches: int) -> tuple[np.ndarray, np.ndarray]:
-    """The class token and the grid of patch tokens, with the picture scaled to about this many patches."""
+    """The class token after each block, and the grid of patch tokens, of about this many patches."""
     aspect = np.clip(pixels.shape[1] / pixels.shape[0], 1 / MOST_ELONGATED, MOST_ELONGATED)
     columns, rows = round(np.sqrt(patches * aspect)), round(np.sqrt(patches / aspect))
     summaries, grids = network.tokens(resize(pixels, columns * PATCH, rows * PATCH)[None])

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from photo_tagger.models import accelerator, runtime
+from photo_tagger.models.convolving import GREY, ByteOperators, FloatOperators
 from photo_tagger.models.graph import Graph
 from photo_tagger.models.layers import Layers, quantise
-from photo_tagger.models.resnet50 import ByteOperators, Convolution
+from photo_tagger.models.pruning import pruned
 from photo_tagger.models.runtime import open_network
 from photo_tagger.vision.dinov2 import Dinov2
 
@@ -40,6 +41,15 @@ def test_quantised_weights_are_near_and_no_two_products_overflow_16_bits(weight)
     assert 2 * 255 * np.abs(whole.astype(int)).max() < 2**15
 
 
+@given(st.integers(0, 2**16))
+def test_a_quantised_kernel_keeps_its_sum(seed):
+    weight = np.random.default_rng(seed).normal(size=(4, 3, 7, 7))
+    whole, scales = quantise(weight)
+    errors = whole - weight / scales[:, None, None, None]
+    assert np.abs(errors).max() < 1
+    assert np.abs(errors.sum(axis=(2, 3))).max() <= 0.501
+
+
 def test_a_matrix_product_of_the_largest_values_does_not_saturate():
     net = Layers({}, int8=True)
     weight = np.repeat(np.float32([[1], [-1]]), 256, axis=1)
@@ -48,14 +58,47 @@ def test_a_matrix_product_of_the_largest_values_does_not_saturate():
 
 
 def test_a_convolution_of_the_largest_values_does_not_saturate():
-    net, total = Layers({}, int8=True), 64 * 9 * (255 - 115)
-    operators = ByteOperators(net, {"sum": np.array([0, total])})
-    layer = Convolution("sum", np.ones((16, 64, 3, 3), np.float32), np.zeros(16), stride=1)
-    result = operators.leave(
-        operators.convolve(operators.enter(net.input("x", np.uint8, [1, 3, 3, 64])), layer, True)
-    )
+    weights = {"sum.weight": np.ones((16, 64, 3, 3), np.float32), "sum.bias": np.zeros(16)}
+    net, total = Layers(weights, int8=True), 64 * 9 * (255 - GREY)
+    operators = ByteOperators(net, {"sum": [0, total]})
+    x = operators.enter(net.input("x", np.uint8, [1, 3, 3, 64]), np.full(64, GREY))
+    result = operators.leave(operators.convolve(x, "sum", rectify=True))
     sums = run(net, result, x=np.full((1, 3, 3, 64), 255, np.uint8))[0, :, :, 0]
     assert sums / total == pytest.approx(np.outer([2, 3, 2], [2, 3, 2]) / 9, abs=0.005)
+
+
+def test_the_operators_give_much_the_same_in_float_and_in_bytes():
+    random = np.random.default_rng(0)
+    weights = {"a.weight": random.normal(0, 0.002, (16, 3, 3, 3)), "a.bias": random.normal(0, 0.5, 16)}
+    image, results = random.integers(0, 256, (1, 13, 13, 3), np.uint8), []
+    ranges = {"a": [-4, 4], "sum": [0, 8]}
+    for make in FloatOperators, lambda net: ByteOperators(net, ranges):
+        operators = make(net := Layers(weights, int8=True))
+        x = operators.enter(net.input("x", np.uint8, image.shape), np.array([90.0, 120, 150]))
+        x = operators.grow(operators.pool(operators.convolve(x, "a", 2, rectify=False, padded=False)))
+        results.append(run(net, operators.leave(operators.join("sum", x, x)), x=image))
+    assert results[0].shape == (1, 4, 4, 16)
+    assert results[0].max() > 2
+    np.testing.assert_allclose(*results, atol=0.1)
+
+
+@given(st.integers(0, 2**16))
+def test_pruning_channels_that_follow_from_the_rest_changes_nothing(seed):
+    random = np.random.default_rng(seed)
+    kept = np.sort(random.permutation(6)[:4])
+    mixer = random.normal(size=(6, 4))
+    mixer[kept] = np.eye(4)
+    whole = {"a.weight": mixer @ random.normal(size=(4, 5)), "a.bias": mixer @ random.normal(size=4)}
+    whole |= {"b.weight": random.normal(size=(3, 6, 2, 2)), "b.bias": np.zeros(3)}
+    plan = {"outputs": {"a": kept}, "mixers": {"b": mixer}, "inputs": {}, "shifts": {"b": np.ones(3)}}
+    narrow, x = pruned(whole, plan), random.normal(size=(2, 2, 5))
+
+    def output(weights):
+        hidden = x @ weights["a.weight"].T + weights["a.bias"]
+        return np.einsum("yxi,oiyx->o", hidden, weights["b.weight"]) + weights["b.bias"]
+
+    assert narrow["b.weight"].shape == (3, 4, 2, 2)
+    np.testing.assert_allclose(output(narrow), output(whole) + 1)
 
 
 def test_telemetry_is_off_before_the_runtime_loads(monkeypatch):
@@ -91,7 +134,7 @@ def test_dinov2_keeps_patches_in_their_places_at_any_depth(models):
     seen = []
     for blocks in 2, 5:
         classes, patches = Dinov2(models, blocks).tokens(np.concatenate([image, spotted]))
-        assert (classes.shape, patches.shape) == ((2, 384), (2, 4, 7, 384))
+        assert (classes.shape, patches.shape) == ((2, 12, 384), (2, 4, 7, 384))
         assert np.linalg.norm(patches[0] - patches[1], axis=-1).argmax() == 1 * 7 + 5
         seen.append(patches)
     assert not np.allclose(*seen, atol=0.1)

@@ -111,6 +111,28 @@ def test_repeated_boxes_become_one_figure_of_the_likeliest_kind_in_an_album():
     assert figure.box == pytest.approx((0.1, 0.1, 0.55, 0.5))
 
 
+@pytest.mark.parametrize(
+    ("faces", "seen", "asked"),
+    [
+        ([face()], [(BODY, 1)], ["quick"]),
+        ([face()], [(BODY, 1), (Box(0, 0.7, 0.3, 1), 18)], ["quick", "whole"]),
+        ([face()], [(Box(n / 5, 0, n / 5 + 0.2, 1), 1) for n in range(5)], ["quick", "whole"]),
+        ([face(score=0.7)], [(BODY, 1)], ["whole", "whole"]),
+        ([], [], ["whole"]),
+    ],
+    ids=["a face and its body", "an animal", "mostly faceless", "a faint face", "nobody"],
+)
+def test_the_whole_detr_is_asked_where_faces_do_not_explain_a_photo(monkeypatch, faces, seen, asked):
+    queries, looks = np.zeros((len(seen), 96)), []
+    for row, (box, coco_class) in zip(queries, seen, strict=True):
+        row[:4], row[4 + coco_class] = box, 0.99
+    monkeypatch.setattr(detr, "_look", lambda network, *_: looks.append(network) or queries)
+    finder = detr.DetrFigures(SimpleNamespace(path=str))
+    finder._quick, finder._whole = "quick", "whole"
+    assert len(finder.find(PIXELS, faces)) == len(seen)
+    assert looks == asked
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (2, 900), (900, 2), (300, 400)])
 def test_a_blank_picture_of_any_shape_holds_nobody(downloaded, shape):
     assert downloaded.analyse(np.full((*shape, 3), 128, np.uint8)) == []

@@ -54,13 +54,13 @@ class Viewer:
         if pixels is not self._photo:
             self._photo, self._views = pixels, {}
         if (region, patches) not in self._views:
-            summary, grid = tokens_of(self._network, cut(pixels, region), patches)
-            self._views[region, patches] = View(region, unit(summary), grid)
+            summaries, grid = tokens_of(self._network, cut(pixels, region), patches)
+            self._views[region, patches] = View(region, unit(summaries[-1]), grid)
         return self._views[region, patches]
 
     def glance(self, pixels: np.ndarray) -> np.ndarray:
         """A quick summary of a whole picture."""
-        return unit(tokens_of(self._network, pixels, GLANCE_PATCHES)[0])
+        return unit(tokens_of(self._network, pixels, GLANCE_PATCHES)[0][-1])
 
 
 @cache

@@ -18,7 +18,7 @@ from photo_tagger.vision.faces.overlap import distinct
 from photo_tagger.vision.jobs import Face
 from photo_tagger.vision.pixels import fit
 
-SEARCHED_PIXELS = 1.2e6  # dlib's detector needs 80 pixels a face, and its cost follows the area
+SEARCHED_PIXELS = 1.05e6  # dlib's detector needs 80 pixels a face, and its cost follows the area
 MOST_ENLARGEMENT = 2
 LEAST_PROPOSAL = -0.9  # on dlib's scale, where 0 is its own threshold
 MOST_PROPOSALS = 100

@@ -5,13 +5,16 @@ doubtful face gets a closer look, upright and tilted, which also finds people wh
 """
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
+import cv2
 import numpy as np
 
+from photo_tagger.geometry import Box
 from photo_tagger.models.runtime import open_network
 from photo_tagger.models.store import ModelStore
+from photo_tagger.vision.boxes import corners
 from photo_tagger.vision.faces.alignment import Frame, box_around, centre_and_size, in_fractions, in_pixels
 from photo_tagger.vision.faces.overlap import distinct
 from photo_tagger.vision.jobs import Face
@@ -60,7 +63,7 @@ class YuNet:
         centre, size = centre_and_size(face, pixels)
         frame = Frame.around(centre, tilt * size * 2.25 / CLOSE, CLOSE)
         view = frame.cut(pixels, CLOSE, CLOSE)
-        for seen in distinct(self._detect(view)):
+        for seen in self._detect(view):
             middle, side = centre_and_size(seen, view)
             extent = complex(seen.box.width, seen.box.height) * CLOSE if tilt == 1 else side * (1.1 + 1.1j)
             box = box_around(frame.origin + frame.step * middle, extent * abs(frame.step), pixels)
@@ -70,22 +73,29 @@ class YuNet:
         return replace(face, score=0.0)
 
     def _detect(self, view: np.ndarray) -> list[Face]:
-        """Every cell of the network's three grids that may hold a face."""
+        """The distinct faces, best first, among the cells of the network's three grids."""
         height, width = view.shape[:2]
-        padded = np.zeros((1, 3, height + -height % 32, width + -width % 32), np.float32)
-        padded[0, :, :height, :width] = view.transpose(2, 0, 1)[::-1]  # the network takes BGR
-        outputs = [output[0] for output in self._network.run(None, {"input": padded})]
-        faces = []
-        for level, stride in enumerate(STRIDES):
-            classes, objects, boxes, landmarks = outputs[level :: len(STRIDES)]
-            scores = np.sqrt(classes * objects).ravel()
-            scale = np.array([stride / width, stride / height])
-            for cell in np.flatnonzero(scores >= POSSIBLE):
-                corner = np.array(divmod(cell, padded.shape[3] // stride)[::-1])
-                middle, extent = complex(*corner + boxes[cell, :2]), complex(*np.exp(boxes[cell, 2:]))
-                box = box_around(middle * stride, extent * stride, view)
-                faces.append(Face(box, float(scores[cell]), (corner + landmarks[cell].reshape(5, 2)) * scale))
-        return faces
+        padded = cv2.copyMakeBorder(view, 0, -height % 32, 0, -width % 32, cv2.BORDER_CONSTANT)
+        planes = np.array([cv2.split(padded)[::-1]], np.float32)  # the network takes BGR
+        outputs = self._network.run(None, {"input": planes})
+        classes, objects, boxes, landmarks = (
+            np.concatenate(outputs[first : first + len(STRIDES)], axis=1)[0]
+            for first in range(0, len(outputs), len(STRIDES))
+        )
+        scores = np.sqrt(classes * objects).ravel()
+        cells = np.flatnonzero(scores >= POSSIBLE)
+        origins, strides = (each[cells] / (width, height) for each in _cells(*padded.shape[:2]))
+        boxes = corners(np.hstack([origins + strides * boxes[cells, :2], strides * np.exp(boxes[cells, 2:])]))
+        points = origins[:, None] + strides[:, None] * landmarks[cells].reshape(-1, 5, 2)
+        found = zip(boxes.tolist(), scores[cells].tolist(), points, strict=True)
+        return distinct([Face(Box(*box), score, marks) for box, score, marks in found])
+
+
+@lru_cache(16)
+def _cells(height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """The corner (x, y) and the side of each cell, in the order of the network's outputs."""
+    grids = [np.mgrid[:height:stride, :width:stride].reshape(2, -1)[::-1].T for stride in STRIDES]
+    return np.vstack(grids), np.repeat(STRIDES, [len(grid) for grid in grids])[:, None]
 
 
 def _fine_length(shorter: int, longer: int) -> int:

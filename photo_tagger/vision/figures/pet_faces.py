@@ -24,6 +24,7 @@ DOGS, CATS = "all dogs", "cats"
 HEAD_SIZES = Span(0.16)
 HEAD_AND_CHEST = (-0.15, -0.05, 1.15, 1.6)
 MOST_PETS = 4
+SHORTLIST = 20  # places for each root; a sure head is nearly always among the first few
 SURE = 0.9  # a part model's score and the check's together
 PROMISING = 0.1  # the part model's score under which a head is hardly ever sure
 
@@ -50,7 +51,8 @@ class Pool:
 
     def heads_in(self, pixels: np.ndarray, least: float) -> Proposals:
         """Those of dogs and cats. Placements that score under `least` are not worth checking."""
-        found = place(self.any_pet, scales(pixels, self.any_pet.shape, HEAD_SIZES)).distinct(MOST_PETS)
+        pyramid = scales(pixels, self.any_pet.shape, HEAD_SIZES)
+        found = place(self.any_pet, pyramid, shortlist=SHORTLIST).distinct(MOST_PETS)
         return self.checked(pixels, found.only(found.scores > least))
 
     def checked(self, pixels: np.ndarray, found: Placements) -> Proposals:

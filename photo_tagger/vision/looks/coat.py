@@ -53,11 +53,11 @@ class Coat(CoatColours):
     maker = MAKER
 
     def __init__(self, store: ModelStore) -> None:
-        self._early, self._whole = Dinov2(store, TEXTURE_BLOCKS), Dinov2(store)
+        self._network = Dinov2(store)
 
     def parts(self, animal: np.ndarray) -> dict[str, np.ndarray]:
-        texture, _ = tokens_of(self._early, animal, PATCHES)
-        summary, patches = tokens_of(self._whole, animal, PATCHES)
+        summaries, patches = tokens_of(self._network, animal, PATCHES)
+        texture, summary = summaries[[TEXTURE_BLOCKS - 1, -1]]
         middle = np.tensordot(_central_weights(patches.shape, spread=0.28), patches, 2)
         form = np.concatenate([unit(summary), unit(middle)])
         return {"texture": unit(texture), "form": form} | super().parts(animal)
