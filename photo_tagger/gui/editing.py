@@ -107,6 +107,8 @@ class Editing:
         title = title or f"Are these the same {'pet' if into.pet else 'person'}?"
 
         def ask(together: int) -> None:
+            if not self._page.isVisible():
+                return
             doubt = f" They appear side by side in {count(together, 'photo')}." if together else ""
             confirm(
                 self._page,
@@ -117,7 +119,9 @@ class Editing:
             )
 
         ids = [card.id for card in (into, *cards)]
-        self._workspace.background.run(self._page, lambda: self._library.people.photos_together(ids), ask)
+        self._workspace.background.run(
+            self._page, lambda: self._library.people.photos_together(ids), ask, topic="merge"
+        )
 
     def merge(self, cards: Sequence[Card], into: Card) -> None:
         together = into._replace(photos=into.photos + sum(card.photos for card in cards))

@@ -77,6 +77,7 @@ class Workspace(QObject):
         self._catching_up: Job | None = None
         self._catch_up_timer = QTimer(self, singleShot=True, interval=_CATCH_UP_MS)
         self._catch_up_timer.timeout.connect(self._catch_up)
+        self._steps = 0  # edits, undos and redos that have been asked for
         self._reversal: tuple[str, Foresight] | None = None  # of the latest step, with its label
         self._revision: int | None = None
         self._poll_timer = QTimer(self, singleShot=True, interval=_POLL_MS)
@@ -106,13 +107,12 @@ class Workspace(QObject):
         def done(outcome: Outcome) -> None:
             if then:
                 then(outcome)
-            self._reversal = None
-            if foresight and outcome.changed and outcome.card:
+            if foresight and outcome.changed and outcome.card and number == self._steps:
                 saved = [card._replace(id=outcome.card) for card in foresight.after]
                 self._reversal = outcome.label, Foresight(saved, foresight.before)
             self._show_edit(say(outcome) if outcome.changed else "Nothing changed", bool(outcome.changed))
 
-        self._reversal = None
+        number = self._begin_step()
         if foresight:
             self.foreseen.emit(*foresight)
         self.background.run(self, change, done, lane="edits", failed=lambda why: self._show_edit(why, False))
@@ -198,6 +198,11 @@ class Workspace(QObject):
         self.background.close()
         self.library.close()
 
+    def _begin_step(self) -> int:
+        self._reversal = None
+        self._steps += 1
+        return self._steps
+
     def _show_edit(self, message: str, undoable: bool) -> None:
         self.edited.emit()
         self.told.emit(message, undoable)
@@ -215,7 +220,7 @@ class Workspace(QObject):
             if needed and not self.scanning:
                 self.scan()
 
-        self._reversal = None
+        self._begin_step()
         self.background.run(self, step, done, lane="edits", failed=lambda why: self._show_edit(why, False))
 
     def _catch_up(self) -> None:

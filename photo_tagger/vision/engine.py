@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass
 
 DECODE_SIZE = 1600  # the least longer side worth decoding: small faces and drawn boxes need the pixels
 SCAN_SIZE = 800  # enough for most photos, and quicker; the analyser asks for more where it is not
-REVISION = 1  # rises when the same implementations come to give different results
+REVISION = 2  # rises when the same implementations come to give different results
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,13 @@ class Page(QWidget):
             failed=lambda message: finish(self.present_failure, message),
         )
 
+    def anticipate(self, answer: Any) -> None:
+        """Show what an edit under way will bring. A reading that began before it is out of date."""
+        self.workspace.background.drop(self, "page")
+        self._later.stop()
+        self._reading = False
+        self.present(answer)
+
     def discard(self) -> None:
         """The user has left it for good."""
         self.deleteLater()

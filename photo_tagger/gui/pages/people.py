@@ -68,7 +68,7 @@ class PeoplePage(Page):
             cards = [card for card in shown.items if card.id not in gone]
             for card in new:
                 insort(cards, card, key=lambda card: card.rank)
-            self.present(_cards(cards))
+            self.anticipate(_cards(cards))
 
     def _emptiness(self) -> Emptiness:
         icon, whom = ("pets", "pets") if self._pets else ("people", "people")

@@ -8,7 +8,7 @@ from photo_tagger.detectors.method import BREED
 from photo_tagger.library.registration.tasks import uses_dinov2
 from photo_tagger.library.tasks import Setup
 
-REVISION = 1  # rises when a method comes to store or compute something else
+REVISION = 2  # rises when a method comes to store or compute something else
 FIRST_INFORMATIVE = 40  # photos
 GROWTH_WHILE_SEARCHING, GROWTH_AT_REST = 5.0, 1.1
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from photo_tagger.appearance import PERSON
+from photo_tagger.errors import DamagedModel
 from photo_tagger.geometry import Box
 from photo_tagger.models.runtime import InferenceSession, open_network, quick_twin
 from photo_tagger.models.store import ModelStore
@@ -54,7 +55,7 @@ PORTRAIT_FACE = 0.25  # of the photo's height: with every face as large, there i
 BACKGROUND = 0.2  # of the photo's height: a shorter figure is a passer-by
 BACKGROUND_FACES = 2.5  # the same, in heights of the largest face
 
-CLEAR_FACE = 0.8  # a fainter one may be a pattern, and says nothing of who is there
+TELLING_FACE = 0.8  # a fainter one may be a pattern, and says nothing of who is there
 CLOSE_UP = 0.25  # of the photo's area
 
 POSSIBLE, LIKELY, SURE_ANIMAL, SURE_PERSON = 0.5, 0.8, 0.85, 0.93
@@ -76,10 +77,15 @@ class DetrFigures:
     @cached_property
     def _quick(self) -> InferenceSession:
         """An accelerator needs no quick twin."""
-        return open_network(quick_twin(self._path)) if quick_twin(self._path).is_file() else self._whole
+        if not quick_twin(self._path).is_file():
+            return self._whole
+        try:
+            return open_network(quick_twin(self._path))
+        except DamagedModel as error:
+            raise DamagedModel(self._path) from error  # the twins are made again together
 
     def find(self, pixels: np.ndarray, faces: Sequence[Face]) -> list[Figure]:
-        faceless = all(face.score < CLEAR_FACE for face in faces)
+        faceless = all(face.score < TELLING_FACE for face in faces)
         queries = self._without_faces(pixels) if faceless else self._among_faces(pixels, faces)
         animals = _animals(merged(queries, ANIMALS), faces)
         return _people(merged(queries, PEOPLE), faces, lenient=faceless and not animals) + animals
