@@ -53,7 +53,6 @@ LEAST_ROWS, LONGEST = 5, 48  # cells along a side, which only a panorama reaches
 CELLS_A_FACE = 0.65  # the height that the largest face should have in the view
 PORTRAIT_FACE = 0.25  # of the photo's height: with every face as large, there is little else to see
 BACKGROUND = 0.2  # of the photo's height: a shorter figure is a passer-by
-BACKGROUND_FACES = 2.5  # the same, in heights of the largest face
 
 TELLING_FACE = 0.8  # a fainter one may be a pattern, and says nothing of who is there
 CLOSE_UP = 0.25  # of the photo's area
@@ -94,7 +93,7 @@ class DetrFigures:
         """The quick network is enough to give faces their bodies, and to notice what else is there."""
         cells = _cells_for(faces, aspect=pixels.shape[1] / pixels.shape[0])
         queries = _look(self._quick, pixels, cells)
-        if _faceless(merged(queries, PEOPLE), faces) >= (2 if cells > NEAR else max(len(faces), 3)):
+        if _faceless(merged(queries, PEOPLE), faces) >= (2 if cells > NEAR else 3):
             return _look(self._whole, pixels, CLOSE)
         animals = [each for each in merged(queries, ANIMALS) if each.score >= LIKELY]
         if any(each.box.area > CLOSE_UP for each in animals):  # the face may well be its own
@@ -154,8 +153,7 @@ def _cells_for(faces: Sequence[Face], aspect: float) -> float:
 
 def _faceless(people: list[Figure], faces: Sequence[Face]) -> int:
     """How many more people are in the foreground than have faces. Bodies must tell who those are."""
-    least = max(BACKGROUND, BACKGROUND_FACES * max(face.box.height for face in faces))
-    return sum(each.score >= LIKELY and each.box.height >= least for each in people) - len(faces)
+    return sum(each.score >= LIKELY and each.box.height >= BACKGROUND for each in people) - len(faces)
 
 
 def _people(figures: list[Figure], faces: Sequence[Face], lenient: bool) -> list[Figure]:
