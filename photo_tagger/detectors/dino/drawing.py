@@ -21,7 +21,8 @@ def heat_maps(viewer: Viewer, heat: Callable[[View], np.ndarray], samples: Seque
         view = viewer.view(sample.pixels, square_around(sample.box, sample.pixels, 1.7), PATCHES)
         grey = cv2.cvtColor(fit(cut(sample.pixels, view.region), TILE), cv2.COLOR_RGB2GRAY)
         height, width = grey.shape
-        strength = cv2.resize(heat(view), (width, height), interpolation=cv2.INTER_CUBIC).clip(0, 1)
+        strength = cv2.resize(heat(view), (width, height), interpolation=cv2.INTER_CUBIC)
+        strength = (strength / np.clip(strength.max(), 0.3, 1)).clip(0, 1)  # a layout's mean never nears 1
         glow = cv2.applyColorMap((255 * strength).astype(np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1]
         row, column = divmod(index, columns)
         top, left = row * TILE + (TILE - height) // 2, column * TILE + (TILE - width) // 2
