@@ -161,8 +161,7 @@ def photos_of(db: Connection, card_id: int) -> list[int]:
 
 def photos_together(db: Connection, card_ids: Iterable[int]) -> int:
     """How many photos show more than one of these cards."""
-    each = (f"SELECT DISTINCT photo_id FROM appearances WHERE {on_card(c)} AND shown = 1" for c in card_ids)
-    photos = Counter(photo for sql in each for photo in column(db, sql))
+    photos = Counter(photo for card_id in card_ids for photo in set(photos_of(db, card_id)))
     return sum(cards > 1 for cards in photos.values())
 
 

@@ -67,10 +67,10 @@ def open_window(library: Library, preferences: QSettings, folder: Path | None = 
 
     def start(roots: list[Path]) -> None:
         Upkeep(workspace)
-        if not roots:
-            window.go_to("photos")
-        else:
+        if roots:
             workspace.scan()
+        else:
+            window.go_to("photos")
 
     window.page.presented.connect(  # no sooner: in a large library, a rescan would hold the first page up
         lambda: workspace.background.run(window, library.folders.roots, start, lane="edits"),

@@ -57,7 +57,7 @@ def distilled(teacher: Detr, plan: Plan, pictures: Iterator[np.ndarray], steps: 
         torch.nn.utils.clip_grad_norm_(learnt, 1)
         optimiser.step(), schedule.step()
         errors.append([miss.item() for miss in misses.values()])
-        if step % 100 == 0 or step == 10:
+        if step % 100 == 0:
             print(f"step {step}: misses", np.mean(errors[-100:], axis=0).round(3), flush=True)
     tuned = {"mixers": fixed["mixers"], "shifts": shifts}
     return {**plan} | {e: {name: t.detach().numpy() for name, t in own.items()} for e, own in tuned.items()}

@@ -55,8 +55,7 @@ class DinoModel:
 
     def score(self, features: np.ndarray) -> np.ndarray:
         """Features are a summary, and then whatever the locator adds to the judge's score."""
-        summaries, additions = np.split(features, [len(self.pool.centre)], axis=1)
-        return self.pool.score(summaries, self.judge) + additions.sum(axis=1)
+        return self.pool.score(features, self.judge) + features[:, len(self.pool.centre) :].sum(axis=1)
 
     def arrays(self) -> dict[str, np.ndarray]:
         arrays = {"judge": self.judge, "exemplars": self.exemplars}
