@@ -9,6 +9,14 @@ CREATE TABLE IF NOT EXISTS detectors (
     description TEXT  -- of what it finds, if it starts from that rather than from samples
 );
 
+-- Backed up. As `album_aliases`.
+CREATE TABLE IF NOT EXISTS detector_aliases (
+    id INTEGER PRIMARY KEY,
+    alias TEXT NOT NULL UNIQUE,
+    detector_id INTEGER NOT NULL,
+    made REAL NOT NULL
+);
+
 -- Backed up. A sample, whose photo is also in `samples`, or an answer about a find.
 CREATE TABLE IF NOT EXISTS detector_decisions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
