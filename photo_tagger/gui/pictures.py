@@ -30,10 +30,8 @@ class Previews:
         def cropped(load: Callable[..., QImage | None]) -> PreviewCache:
             return PreviewCache(background, partial(load, library), partial(load, library))
 
-        photos = library.photos
-        self.thumbnails = PreviewCache(
-            background, photos.thumbnail, partial(_large_thumbnail, library)
-        )  # photo
+        photos, large_thumbnail = library.photos, partial(_large_thumbnail, library)
+        self.thumbnails = PreviewCache(background, photos.thumbnail, large_thumbnail)  # photo
         self.portraits = PreviewCache(background, photos.portrait, photos.large_portrait)  # appearance
         self.figures = cropped(_figure)  # appearance
         self.finds = cropped(_region_crop)  # PhotoRegion

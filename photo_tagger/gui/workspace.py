@@ -31,9 +31,7 @@ class Notice(NamedTuple):
     button_text: str = ""
     action: Callable[[], object] | None = None
     is_offer: bool = False  # an offer is styled calmly, and stays dismissed
-    links: Sequence[
-        tuple[str, str]
-    ] = ()  # the titles and keys of destinations; following one removes the notice
+    links: Sequence[tuple[str, str]] = ()  # titles and destinations; following one removes the notice
 
 
 class PendingEdit(NamedTuple):

@@ -130,9 +130,9 @@ def test_a_find_shows_in_the_viewer_and_is_answered_there(user):
     find = user.items[0]
     user.press("Return")
     canvas = user.page.canvas
-    assert [(mark.text, mark.box) for mark in canvas.marks] == [("Discs", find.box)]
+    assert [(mark.text, mark.box) for mark in canvas.markers] == [("Discs", find.box)]
     user.click_at(canvas, canvas.rect_of(find.box).center().toPoint())
     user.press("Y")
     assert user.button("Discs, Confirmed")
     user.click("Reject")
-    assert canvas.marks == user.library.detectors.finds_in(find.photo_id) == []
+    assert canvas.markers == user.library.detectors.finds_in(find.photo_id) == []

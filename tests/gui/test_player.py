@@ -87,7 +87,7 @@ def test_a_video_plays_pauses_and_seeks(playback, clip, newcomer, preferences):
     click_timeline(user, 12)
     wait_until(lambda: pixels(canvas)[20, 20, 0] > 128, 20)
     assert player.playing
-    assert canvas.marks == []
+    assert canvas.markers == []
 
     user.click_at(canvas)
     assert not player.playing
@@ -95,7 +95,7 @@ def test_a_video_plays_pauses_and_seeks(playback, clip, newcomer, preferences):
     click_timeline(user, 25)
     user.press("Shift+Left", "Shift+Left")
     assert time_on(canvas) == 23
-    assert canvas.marks == []
+    assert canvas.markers == []
 
     user.press("M")
     assert user.page.findChild(playback.QAudioOutput).isMuted()
@@ -148,15 +148,15 @@ def test_names_and_crops_lead_to_their_moment_where_they_can_be_corrected(no_pla
     assert user.button("Go to Ann")
 
     click_timeline(user, 3)
-    assert canvas.marks == []
+    assert canvas.markers == []
     rect = canvas.rect_of(Box(0.5, 0.2, 0.8, 0.9)).toRect()
     user.drag(canvas, rect.topLeft(), rect.bottomRight())
     user.enter("Bob")
-    assert [each.text for each in canvas.marks] == ["Bob"]
+    assert [each.text for each in canvas.markers] == ["Bob"]
     ann, bob = sorted(tags(user), key=lambda tag: tag.name)
     assert bob.time == pytest.approx(3, abs=0.1)
     user.click("Ann, Confirmed")
-    assert [each.text for each in canvas.marks] == ["Ann"]
+    assert [each.text for each in canvas.markers] == ["Ann"]
 
     user.press("Esc")
     user.window.workspace.viewer_requested.emit([Crop(ann.id, ann.photo_id, ann.status, False)], 0)
@@ -206,7 +206,7 @@ def test_a_motion_photo_plays_its_film_and_returns_to_the_still(playback, motion
         wait_until(lambda: pixels(canvas).min() > 200, 20)
         wait_until(lambda: not player.playing, 20)
         assert red_patch(pixels(canvas)) == pytest.approx(RED, abs=0.04)
-        assert len(canvas.marks) == 1
+        assert len(canvas.markers) == 1
 
 
 def test_without_playback_a_film_is_offered_to_the_system(no_playback, motion_photo, newcomer):

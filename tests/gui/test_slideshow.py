@@ -25,7 +25,7 @@ def test_full_screen_shows_only_the_picture_until_the_mouse_moves(named, user, f
     user.press("F")
     assert user.window.isFullScreen()
     assert canvas.size() == user.window.size()
-    assert words_and_buttons(user) == canvas.marks == []
+    assert words_and_buttons(user) == canvas.markers == []
     assert canvas.grab().toImage().pixelColor(0, 0).name() == "#000000"
     assert canvas.cursor().shape() == Qt.CursorShape.BlankCursor
 
@@ -40,7 +40,7 @@ def test_full_screen_shows_only_the_picture_until_the_mouse_moves(named, user, f
     assert user.picker is None
     user.press("B", "B", "Esc")  # what is chosen in full screen is not remembered
     assert not user.window.isFullScreen()
-    assert len(canvas.marks) == 2
+    assert len(canvas.markers) == 2
     assert user.sees("In this photo")
     assert user.sees("Something is wrong")
 

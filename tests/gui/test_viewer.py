@@ -13,7 +13,7 @@ from tests.gui.viewing import tags, view
 
 
 def mark(user, text):
-    return next(each for each in user.page.canvas.marks if each.text == text)
+    return next(each for each in user.page.canvas.markers if each.text == text)
 
 
 def test_stepping_through_photos_and_back_to_the_grid(user):
@@ -46,11 +46,11 @@ def test_zoom_keeps_the_point_under_the_pointer_and_a_drag_then_pans(user, famil
 
 def test_names_can_be_hidden_and_stay_so(named, user, family):
     canvas = view(user, family[0])
-    assert {each.text for each in canvas.marks} == {"Ann", "Bob"}
+    assert {each.text for each in canvas.markers} == {"Ann", "Bob"}
     user.press("B")
-    assert canvas.marks == []
+    assert canvas.markers == []
     user.press("Esc")
-    assert view(user, family[1]).marks == []
+    assert view(user, family[1]).markers == []
 
 
 def test_a_click_on_a_box_offers_the_likeliest_names_first(named, user, family):
@@ -93,15 +93,15 @@ def test_drawing_moving_and_resizing_a_box(album, user, family):
     user.drag(canvas, corner, canvas.rect_of(Box(0.5, 0.1, 1, 1)).topLeft().toPoint())
     assert tags(user)[0].body == pytest.approx((0.5, 0.1, 1, 0.8), abs=0.01)
     user.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
-    assert tags(user) == canvas.marks == []
+    assert tags(user) == canvas.markers == []
 
 
 def test_a_box_left_without_a_name_is_dropped(user, family):
     canvas = view(user, family[8])
     user.drag(canvas, QPoint(300, 200), QPoint(400, 400))
-    assert len(canvas.marks) == 1
+    assert len(canvas.markers) == 1
     user.press("Esc")
-    assert tags(user) == canvas.marks == []
+    assert tags(user) == canvas.markers == []
 
 
 def test_a_pet_can_be_tagged_with_no_box(user, family):

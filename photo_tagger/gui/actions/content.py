@@ -80,7 +80,7 @@ def offer_message(workspace: Workspace) -> EmptyMessage:
     return EmptyMessage("things", _TITLE, f"{_PROMISE} {cost}", verb, partial(_turn_on, workspace))
 
 
-def offer_words(workspace: Workspace, parent: QWidget) -> None:
+def offer_content_search(workspace: Workspace, parent: QWidget) -> None:
     cost, verb = _cost(workspace)
     confirm(parent, f"{_TITLE}?", f"{_PROMISE} {cost}", verb, partial(_turn_on, workspace))
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QRadioButton, QStyledItemDelegate, QWidget
+from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 
 from photo_tagger.gui import desktop
 from photo_tagger.gui.actions.transfer import explained
-from photo_tagger.gui.widgets.controls import STRETCH, SegmentedControl, column, frame, label, row
+from photo_tagger.gui.widgets.controls import STRETCH, ComboBox, SegmentedControl, column, frame, label, row
 from photo_tagger.gui.widgets.dialogs import Dialog
 from photo_tagger.gui.workspace import Workspace
 from photo_tagger.records.exchange import CopyChoices
@@ -47,9 +47,7 @@ class CopyDialog(Dialog):
 
     def __init__(self, window: QWidget, title: str, photos: int, located: int, size: object) -> None:
         resized, originals = QRadioButton("Resized copies"), QRadioButton("Originals")
-        sizes = QComboBox()
-        sizes.setAccessibleName("Size")
-        sizes.setItemDelegate(QStyledItemDelegate(sizes))
+        sizes = ComboBox("Size")
         for name, pixels in _SIZES.items():
             sizes.addItem(f"{name} · {pixels} pixels", pixels)
         sizes.setCurrentIndex(max(sizes.findData(size), 0))

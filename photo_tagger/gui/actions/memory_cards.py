@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from photo_tagger.gui import desktop
 from photo_tagger.gui.widgets.controls import ElidedLabel, IconLabel, button, frame, row
 from photo_tagger.gui.widgets.dialogs import Dialog
-from photo_tagger.gui.widgets.wording import isolated
+from photo_tagger.gui.widgets.wording import file_size, isolated
 from photo_tagger.gui.workspace import Notice, Workspace
 from photo_tagger.plurals import count_media
 from photo_tagger.records.photos import NewShots
@@ -65,7 +65,7 @@ class MemoryCardDialog(Dialog):
         if has_new := bool(new.photos + new.videos):
             title = f"Copy {_what(new)} from {name}?"
             text = (
-                f"These are not in the library yet, and take {_size_text(new.size)}. They go into a folder "
+                f"These are not in the library yet, and take {file_size(new.size)}. They go into a folder "
                 "for each day, and every copy is checked. Nothing on the card is changed or deleted."
             )
         else:
@@ -105,7 +105,3 @@ def _topic(card: Path) -> str:
 
 def _what(new: NewShots) -> str:
     return count_media(new.photos + new.videos, new.videos)
-
-
-def _size_text(size: int) -> str:
-    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{max(size / 1e6, 1):.0f} MB"

@@ -7,12 +7,9 @@ from PySide6.QtCore import QEvent, QMimeData, QObject, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
-    QComboBox,
     QDialog,
     QLineEdit,
-    QProgressBar,
     QStackedWidget,
-    QStyledItemDelegate,
     QWidget,
 )
 
@@ -23,12 +20,14 @@ from photo_tagger.gui.widgets.commands import Command, CommandAction
 from photo_tagger.gui.widgets.controls import (
     MARGIN,
     STRETCH,
+    ComboBox,
     ElidedLabel,
     SegmentedControl,
     button,
     column,
     frame,
     label,
+    progress_bar,
     row,
 )
 from photo_tagger.gui.widgets.gallery import EmptyMessage, EmptyState
@@ -96,9 +95,7 @@ class RegistrationDialog(QDialog):
         self._advanced = button("Advanced", self._present, "link")
         self._advanced.setCheckable(True)
         self._method_row = frame(row(label("Method", "muted"), self.method))
-        self._bar = QProgressBar(maximum=0, textVisible=False)
-        self._bar.setAccessibleName("Progress")
-        self._bar.setFixedWidth(64)
+        self._bar = progress_bar(64)
         self._status, self._caution = ElidedLabel(variant="small"), ElidedLabel(variant="caution")
         self.accept_button = button("Add samples" if name else "Register", self._register, "primary")
         self.accept_button.setDefault(True)
@@ -284,11 +281,9 @@ class RegistrationDialog(QDialog):
         )
 
 
-class MethodBox(QComboBox):
+class MethodBox(ComboBox):
     def __init__(self, method: str | None = None) -> None:
-        super().__init__()
-        self.setAccessibleName("Method")
-        self.setItemDelegate(QStyledItemDelegate(self))
+        super().__init__("Method")
         self.setMinimumWidth(200)
         self.addItem("Whichever does best", None)
         for name, title in METHODS.items():

@@ -106,7 +106,9 @@ class SampleEditor(QWidget):
             return
         draft, waiting = sample.draft, self._samples.is_waiting(sample)
         others = [BoxMarker(box, box, "Use this one", "faint") for box in draft.others if box != draft.box]
-        self.canvas.set_marks([] if waiting else others + ([BoxMarker(_OWN, draft.box)] if draft.box else []))
+        self.canvas.set_markers(
+            [] if waiting else others + ([BoxMarker(_OWN, draft.box)] if draft.box else [])
+        )
         self.canvas.pick(_OWN)
         flaw = "" if waiting else draft.flaw
         left_out = " Draw a box, or it is left out." if draft.jpeg else " It is left out."

@@ -11,14 +11,12 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
     QCheckBox,
-    QComboBox,
     QRadioButton,
-    QStyledItemDelegate,
     QWidget,
 )
 
 from photo_tagger.gui import desktop
-from photo_tagger.gui.widgets.controls import TwoColumnTable, column, frame, label
+from photo_tagger.gui.widgets.controls import ComboBox, TwoColumnTable, column, frame, label
 from photo_tagger.gui.widgets.dialogs import Dialog, confirm, inform
 from photo_tagger.gui.widgets.wording import day, isolated
 from photo_tagger.gui.workspace import Notice, Workspace
@@ -184,9 +182,7 @@ def offer_to_restore(workspace: Workspace, window: QWidget) -> None:
         }
 
     def ask(rolling: dict[Path, datetime]) -> None:
-        choices = QComboBox()
-        choices.setAccessibleName("Backup")
-        choices.setItemDelegate(QStyledItemDelegate(choices))
+        choices = ComboBox("Backup")
         choices.addItem("A backup file…", "")
         for path, made in rolling.items():
             choices.addItem(f"Automatic backup of {day(made)}, {made:%H:%M}", str(path))

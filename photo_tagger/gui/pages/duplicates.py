@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from operator import attrgetter
 from pathlib import Path
 
-from PySide6.QtCore import QLocale, QRect, Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFont, QPainter
 
 from photo_tagger.gui import desktop
@@ -18,6 +18,7 @@ from photo_tagger.gui.widgets.gallery import EmptyMessage, GalleryView
 from photo_tagger.gui.widgets.grid import Grid
 from photo_tagger.gui.widgets.grid_view import TilePainter, TileState
 from photo_tagger.gui.widgets.tiles import paint_state
+from photo_tagger.gui.widgets.wording import file_size
 from photo_tagger.gui.workspace import Workspace
 from photo_tagger.plurals import count
 from photo_tagger.records.duplicates import CopyFile
@@ -39,7 +40,7 @@ class CopyTiles(TilePainter):
         paint_state(painter, picture, 8, state)
         lines = (
             (
-                f"{item.kind.capitalize()} · {_bytes(item.size)}",
+                f"{item.kind.capitalize()} · {file_size(item.size)}",
                 True,
                 "accent" if item.kind == "best" else "text",
             ),
@@ -56,12 +57,7 @@ class CopyTiles(TilePainter):
             painter.drawText(line, painter.fontMetrics().elidedText(text, cut, rect.width()))
 
     def describe(self, item: CopyFile) -> str:
-        return f"{item.path}\n{item.kind.capitalize()}, {item.width} × {item.height}, {_bytes(item.size)}"
-
-
-def _bytes(size: int) -> str:
-    english = QLocale(QLocale.Language.English)
-    return english.formattedDataSize(size, int(size >= 10**6), QLocale.DataSizeFormat.DataSizeSIFormat)
+        return f"{item.path}\n{item.kind.capitalize()}, {item.width} × {item.height}, {file_size(item.size)}"
 
 
 def _section(copies: Sequence[CopyFile]) -> GridSection:
@@ -102,7 +98,7 @@ class DuplicatesPage(Page):
         def read() -> tuple[GridContents, str]:
             sets = duplicates.sets()
             spare = sum(copy.size for copies in sets for copy in copies[1:])
-            summary = f"{count(len(sets), 'picture')} · {_bytes(spare)} in spare copies" if sets else ""
+            summary = f"{count(len(sets), 'picture')} · {file_size(spare)} in spare copies" if sets else ""
             return GridContents(list(map(_section, sets)), attrgetter("path")), summary
 
         return read

@@ -79,7 +79,7 @@ class FoldersPage(Page):
         self.problems = TwoColumnTable("Files that were not read", 460)
         self.problems.activated.connect(lambda index: desktop.reveal(self._data.skipped[index.row()].path))
         self._summary, self.empty = ElidedLabel(variant="muted"), EmptyState()
-        self._retry_button = button("Try them again", self._retry, icon_name="refresh")
+        self._retry_button = button("Try again", self._retry, icon_name="refresh")
         self._download_button = button("Download…", self._download, icon_name="download")
         margins = (MARGIN, 6, MARGIN, 12)
         self._views = {

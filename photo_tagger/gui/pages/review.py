@@ -162,7 +162,7 @@ class ReviewList(QObject):
 
         def show(found: tuple[QImage, list[BoxMarker]]) -> None:
             self._photo.set_image(found[0])
-            self._photo.set_marks(found[1])
+            self._photo.set_markers(found[1])
 
         self._workspace.background.run(self, read, show, topic="photo")
 
@@ -362,7 +362,7 @@ def _question_text(question: Question) -> str:
 
 def _reach_text(question: Question) -> str:
     """What the answer will do."""
-    photos, days, years, _ = question.reach
+    photos, days, years = question.reach.photos, question.reach.days, question.reach.years
     if question.crop.status == "automatic":
         return "It was tagged automatically, but fits less well than the others. No takes the name off."
     if photos == 1:

@@ -4,16 +4,17 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtWidgets import QComboBox, QFrame, QStyledItemDelegate, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from photo_tagger.gui import desktop
-from photo_tagger.gui.actions.content import offer_words
+from photo_tagger.gui.actions.content import offer_content_search
 from photo_tagger.gui.actions.transfer import keep_sidecars_current, out_of_date_text, update_sidecars
 from photo_tagger.gui.pages.page import Page, header
 from photo_tagger.gui.widgets import theme
 from photo_tagger.gui.widgets.controls import (
     MARGIN,
     STRETCH,
+    ComboBox,
     ElidedLabel,
     IconLabel,
     SegmentedControl,
@@ -51,10 +52,8 @@ class SettingsPage(Page):
         self.scheme.chosen.connect(self._choose_scheme)
         self.engine = SegmentedControl({"auto": "Best available", "builtin": "Built in"})
         self.engine.chosen.connect(self._choose_engine)
-        self.cores = QComboBox()
+        self.cores = ComboBox("Cores to use")
         self.cores.setMinimumWidth(120)
-        self.cores.setAccessibleName("Cores to use")
-        self.cores.setItemDelegate(QStyledItemDelegate(self.cores))
         self.cores.addItems(["All", *(str(cores + 1) for cores in range(os.cpu_count() or 1))])
         self.cores.activated.connect(self._choose_cores)
         self.content_search = SegmentedControl({"off": "Off", "on": "On"})
@@ -168,7 +167,7 @@ class SettingsPage(Page):
             self.workspace.write(lambda: self.library.content.turn(False))
         elif not self._content_is_on:
             self.content_search.set_choice("off")  # until the offer is accepted
-            offer_words(self.workspace, self)
+            offer_content_search(self.workspace, self)
 
     def _choose_cores(self, cores: int) -> None:
         self.workspace.between_scans(lambda: self.library.engines.use_cores(cores))

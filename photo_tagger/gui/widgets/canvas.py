@@ -162,7 +162,7 @@ class BoxMarker:
 @dataclass
 class _Gesture:
     start: QPointF
-    mark: BoxMarker | None  # None draws a new box
+    marker: BoxMarker | None  # None draws a new box
     edges: frozenset[str]
     box: Box | None = None  # None until the pointer has really moved
 
@@ -170,13 +170,13 @@ class _Gesture:
 class Canvas(ZoomView):
     """A drag changes the picked box, or draws a new one; if zoomed in it pans, unless `drawing`."""
 
-    clicked = Signal(object)  # a mark's key, or None
-    moved = Signal(object, object)  # a mark's key and its new Box
+    clicked = Signal(object)  # a marker's key, or None
+    moved = Signal(object, object)  # a marker's key and its new Box
     drawn = Signal(object)  # a Box
 
     def __init__(self, margin: int = 0) -> None:
         super().__init__(margin)
-        self.marks: list[BoxMarker] = []
+        self.markers: list[BoxMarker] = []
         self.picked: Hashable | None = None
         self.drawing = False
         self.draws_unasked = True  # whether a drag on the whole picture draws a box without `drawing`
@@ -186,8 +186,8 @@ class Canvas(ZoomView):
         self._pressed_at: QPointF | None = None
         self.setMouseTracking(True)
 
-    def set_marks(self, marks: Sequence[BoxMarker]) -> None:
-        self.marks = list(marks)
+    def set_markers(self, markers: Sequence[BoxMarker]) -> None:
+        self.markers = list(markers)
         self.update()
 
     def pick(self, key: Hashable | None) -> None:
@@ -209,23 +209,23 @@ class Canvas(ZoomView):
         corner = picture.topLeft() + QPointF(box.left * picture.width(), box.top * picture.height())
         return QRectF(corner.x(), corner.y(), box.width * picture.width(), box.height * picture.height())
 
-    def mark_at(self, point: QPointF) -> BoxMarker | None:
-        """The mark whose label is here, or else the smallest whose box is."""
-        labelled = [mark for mark, rect in self._labels(self.marks) if rect.contains(point)]
-        boxed = [mark for mark in self.marks if self.rect_of(mark.box).contains(point)]
-        return min(labelled or boxed, key=lambda mark: mark.box.area, default=None)
+    def marker_at(self, point: QPointF) -> BoxMarker | None:
+        """The marker whose label is here, or else the smallest whose box is."""
+        labelled = [marker for marker, rect in self._labels(self.markers) if rect.contains(point)]
+        boxed = [marker for marker in self.markers if self.rect_of(marker.box).contains(point)]
+        return min(labelled or boxed, key=lambda marker: marker.box.area, default=None)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if self.image.isNull():
             return
-        marks = self._marks_as_dragged()
+        markers = self._markers_as_dragged()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for mark in marks:
-                self._paint_box(painter, mark)
-            for mark, rect in self._labels(marks):
-                self._paint_label(painter, mark, rect)
+            for marker in markers:
+                self._paint_box(painter, marker)
+            for marker, rect in self._labels(markers):
+                self._paint_label(painter, marker, rect)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton or self.image.isNull():
@@ -233,7 +233,7 @@ class Canvas(ZoomView):
             return
         point = self._pressed_at = event.position()
         if edges := self._edges_at(point):
-            self._gesture = _Gesture(point, self._picked_mark(), edges)
+            self._gesture = _Gesture(point, self._picked_marker(), edges)
         elif self.drawing or (self.draws_unasked and self.zoom == 1):
             self._gesture = _Gesture(point, None, frozenset())
         else:
@@ -242,9 +242,9 @@ class Canvas(ZoomView):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position()
         if self._pressed_at is None and not event.buttons():
-            mark = self.mark_at(point)
-            self.point_at(mark.key if mark else None)
-            self.setCursor(self._cursor(self._edges_at(point), mark))
+            marker = self.marker_at(point)
+            self.point_at(marker.key if marker else None)
+            self.setCursor(self._cursor(self._edges_at(point), marker))
             return
         if (
             self._pressed_at
@@ -260,29 +260,29 @@ class Canvas(ZoomView):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         gesture, was_click = self._gesture, self._pressed_at is not None
-        marks = self._marks_as_dragged()
+        markers = self._markers_as_dragged()
         self._gesture = self._pressed_at = None
         self.update()
         if was_click:
-            mark = self.mark_at(event.position())
-            self.pick(mark.key if mark else None)
+            marker = self.marker_at(event.position())
+            self.pick(marker.key if marker else None)
             self.clicked.emit(self.picked)
         elif gesture and gesture.box and min(self.rect_of(gesture.box).size().toTuple()) >= _SMALLEST:
-            if gesture.mark:
-                self.marks = marks
-                self.moved.emit(gesture.mark.key, gesture.box)
+            if gesture.marker:
+                self.markers = markers
+                self.moved.emit(gesture.marker.key, gesture.box)
             else:
                 self.drawn.emit(gesture.box)
 
-    def _picked_mark(self) -> BoxMarker | None:
-        return next((mark for mark in self.marks if mark.key == self.picked), None)
+    def _picked_marker(self) -> BoxMarker | None:
+        return next((marker for marker in self.markers if marker.key == self.picked), None)
 
     def _edges_at(self, point: QPointF) -> frozenset[str]:
         """The edges of the picked box that a drag from here would move."""
-        mark = self._picked_mark()
-        if mark is None or not mark.movable or self.drawing:
+        marker = self._picked_marker()
+        if marker is None or not marker.movable or self.drawing:
             return frozenset()
-        rect = self.rect_of(mark.box)
+        rect = self.rect_of(marker.box)
         if not rect.adjusted(-_GRIP, -_GRIP, _GRIP, _GRIP).contains(point):
             return frozenset()
         x, y = point.x(), point.y()
@@ -291,7 +291,7 @@ class Canvas(ZoomView):
             frozenset(edge for edge, gap in zip(Box._fields, gaps, strict=True) if gap < _GRIP) or _WHOLE_BOX
         )
 
-    def _cursor(self, edges: frozenset[str], mark: BoxMarker | None) -> Cursor:
+    def _cursor(self, edges: frozenset[str], marker: BoxMarker | None) -> Cursor:
         if self._pointer_hidden:
             return Cursor.BlankCursor
         if len(edges) == 1:
@@ -302,15 +302,15 @@ class Canvas(ZoomView):
             return Cursor.SizeAllCursor
         if self.drawing:
             return Cursor.CrossCursor
-        if mark:
+        if marker:
             return Cursor.PointingHandCursor
         return Cursor.OpenHandCursor if self.zoom > 1 else Cursor.ArrowCursor
 
     def _dragged(self, gesture: _Gesture, point: QPointF) -> Box:
         start, end = self.fraction_at(gesture.start), self.fraction_at(point)
         left, top, right, bottom = start.x(), start.y(), end.x(), end.y()
-        if gesture.mark:
-            box, across, down = gesture.mark.box, right - left, bottom - top
+        if gesture.marker:
+            box, across, down = gesture.marker.box, right - left, bottom - top
             if gesture.edges == _WHOLE_BOX:
                 across, down = (
                     min(max(across, -box.left), 1 - box.right),
@@ -322,25 +322,26 @@ class Canvas(ZoomView):
             )
         return Box(min(left, right), min(top, bottom), max(left, right), max(top, bottom)).clipped()
 
-    def _marks_as_dragged(self) -> list[BoxMarker]:
+    def _markers_as_dragged(self) -> list[BoxMarker]:
         gesture = self._gesture
         if gesture is None or gesture.box is None:
-            return self.marks
-        if gesture.mark is None:
-            return [*self.marks, BoxMarker(object(), gesture.box, tone="picked")]
+            return self.markers
+        if gesture.marker is None:
+            return [*self.markers, BoxMarker(object(), gesture.box, tone="picked")]
         return [
-            replace(mark, box=gesture.box) if mark.key == gesture.mark.key else mark for mark in self.marks
+            replace(marker, box=gesture.box) if marker.key == gesture.marker.key else marker
+            for marker in self.markers
         ]
 
-    def _labels(self, marks: list[BoxMarker]) -> list[tuple[BoxMarker, QRectF]]:
+    def _labels(self, markers: list[BoxMarker]) -> list[tuple[BoxMarker, QRectF]]:
         """Each label goes under its box, or wherever near it is free."""
         metrics, placed = QFontMetrics(_label_font()), list[tuple[BoxMarker, QRectF]]()
         view = self.picture_rect().intersected(QRectF(self.rect())).adjusted(4, 4, -4, -4)
-        for mark in sorted(marks, key=lambda mark: mark.tone == "faint"):
-            box, highlighted = self.rect_of(mark.box), mark.key in (self.picked, self._pointed)
-            if not mark.text or (mark.tone == "faint" and not highlighted) or not box.intersects(view):
+        for marker in sorted(markers, key=lambda marker: marker.tone == "faint"):
+            box, highlighted = self.rect_of(marker.box), marker.key in (self.picked, self._pointed)
+            if not marker.text or (marker.tone == "faint" and not highlighted) or not box.intersects(view):
                 continue
-            width = min(metrics.horizontalAdvance(mark.text), 180) + (38 if mark.badge else 20)
+            width = min(metrics.horizontalAdvance(marker.text), 180) + (38 if marker.badge else 20)
             left = max(min(box.center().x() - width / 2, view.right() - width), view.left())
             top = min(box.bottom() + 5, view.bottom() - 24)
             places = [QRectF(left, top + 27 * step, width, 24) for step in (0, 1, -1, 2, -2, -3)]
@@ -349,33 +350,35 @@ class Canvas(ZoomView):
                 for place in places
                 if view.contains(place) and not any(place.intersects(other) for _, other in placed)
             )
-            placed.append((mark, next(free, places[0])))
+            placed.append((marker, next(free, places[0])))
         return placed
 
-    def _paint_box(self, painter: QPainter, mark: BoxMarker) -> None:
-        rect, picked = self.rect_of(mark.box), mark.key == self.picked
-        colour = QColor(_TONES["picked" if picked or mark.key == self._pointed else mark.tone])
-        width = 1.25 if mark.tone == "faint" and not picked else 2.0
+    def _paint_box(self, painter: QPainter, marker: BoxMarker) -> None:
+        rect, picked = self.rect_of(marker.box), marker.key == self.picked
+        colour = QColor(_TONES["picked" if picked or marker.key == self._pointed else marker.tone])
+        width = 1.25 if marker.tone == "faint" and not picked else 2.0
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for pen in (QPen(QColor(0, 0, 0, 60), width + 2), QPen(colour, width)):
             painter.setPen(pen)
             painter.drawRoundedRect(rect, 6, 6)
-        if picked and mark.movable:
+        if picked and marker.movable:
             painter.setBrush(QColor("white"))
             for corner in (rect.topLeft(), rect.topRight(), rect.bottomLeft(), rect.bottomRight()):
                 painter.drawEllipse(corner, 4.5, 4.5)
 
-    def _paint_label(self, painter: QPainter, mark: BoxMarker, rect: QRectF) -> None:
-        ink = QColor(_TONES["unsure" if mark.tone == "unsure" else "plain"])
+    def _paint_label(self, painter: QPainter, marker: BoxMarker, rect: QRectF) -> None:
+        ink = QColor(_TONES["unsure" if marker.tone == "unsure" else "plain"])
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(18, 20, 22, 205))
         painter.drawRoundedRect(rect, 12, 12)
-        if mark.badge:
-            draw_icon(painter, mark.badge, QRectF(rect.left() + 9, rect.top() + 5, 14, 14), ink)
+        if marker.badge:
+            draw_icon(painter, marker.badge, QRectF(rect.left() + 9, rect.top() + 5, 14, 14), ink)
         painter.setPen(ink)
         painter.setFont(_label_font())
-        text = painter.fontMetrics().elidedText(mark.text, Qt.TextElideMode.ElideRight, 182)
-        painter.drawText(rect.adjusted(18 if mark.badge else 0, 0, 0, 0), Qt.AlignmentFlag.AlignCenter, text)
+        text = painter.fontMetrics().elidedText(marker.text, Qt.TextElideMode.ElideRight, 182)
+        painter.drawText(
+            rect.adjusted(18 if marker.badge else 0, 0, 0, 0), Qt.AlignmentFlag.AlignCenter, text
+        )
 
 
 def _label_font() -> QFont:

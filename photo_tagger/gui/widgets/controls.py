@@ -7,14 +7,17 @@ from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QHeaderView,
     QLabel,
     QLayout,
+    QProgressBar,
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QStyledItemDelegate,
     QToolButton,
     QTreeView,
     QVBoxLayout,
@@ -145,6 +148,22 @@ def _tool_button(name: str) -> QToolButton:
     widget.setIconSize(QSize(19, 19))
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return widget
+
+
+def progress_bar(width: int = 0) -> QProgressBar:
+    """It shows that work is going on, until it is given a range."""
+    bar = QProgressBar(maximum=0, textVisible=False)
+    bar.setAccessibleName("Progress")
+    if width:
+        bar.setFixedWidth(width)
+    return bar
+
+
+class ComboBox(QComboBox):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the style sheet
 
 
 class ElidedLabel(QLabel):

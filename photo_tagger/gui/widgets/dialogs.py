@@ -13,11 +13,10 @@ from PySide6.QtWidgets import (
     QGraphicsDropShadowEffect,
     QLayout,
     QLineEdit,
-    QProgressBar,
     QWidget,
 )
 
-from photo_tagger.gui.widgets.controls import STRETCH, Part, button, column, label, row
+from photo_tagger.gui.widgets.controls import STRETCH, Part, button, column, label, progress_bar, row
 from photo_tagger.names import LONGEST_NAME
 
 T = TypeVar("T")
@@ -60,9 +59,7 @@ class Dialog(QDialog):
 
 class _WaitingDialog(Dialog):
     def __init__(self, title: str) -> None:
-        bar = QProgressBar(maximum=0)
-        bar.setAccessibleName("Progress")
-        super().__init__(None, title, "This can take a minute.", "", bar, width=440)
+        super().__init__(None, title, "This can take a minute.", "", progress_bar(), width=440)
         self.setModal(True)
         self.accept_button.hide()
         self.cancel_button.hide()

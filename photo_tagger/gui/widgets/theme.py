@@ -12,7 +12,6 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 from photo_tagger.assets import resource
-from photo_tagger.gui.widgets import theme
 
 
 @dataclass(frozen=True)
@@ -169,7 +168,7 @@ class _ThemedIcon(QIconEngine):
         role = "accent" if state == QIcon.State.On else self._role
         painter.save()
         painter.setOpacity(0.4 if mode == QIcon.Mode.Disabled else 1)
-        draw_icon(painter, self._name, rect, theme.colour(role))
+        draw_icon(painter, self._name, rect, colour(role))
         painter.restore()
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:

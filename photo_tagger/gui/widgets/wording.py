@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from functools import cache
 
+from PySide6.QtCore import QLocale
+
 from photo_tagger.plurals import count, joined
 from photo_tagger.records.photos import Precision
 
@@ -43,6 +45,12 @@ def clock_text(seconds: float) -> str:
     minutes, seconds = divmod(round(seconds), 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+def file_size(size: int) -> str:
+    """Such as "162 kB" or "1.5 GB"."""
+    english = QLocale(QLocale.Language.English)
+    return english.formattedDataSize(size, int(size >= 10**6), QLocale.DataSizeFormat.DataSizeSIFormat)
 
 
 def listing(names: Sequence[str], most: int = 3) -> str:

@@ -280,7 +280,7 @@ def _show_keys(window: QWidget) -> None:
     for line, (keys, meaning) in enumerate(_KEYS.items()):
         table.addWidget(label(keys.format(**names), "strong"), line, 0)
         table.addWidget(label(meaning), line, 1)
-    inform(window, "Keyboard shortcuts", "They act on the selection, or on the picture with the ring.", table)
+    inform(window, "Keyboard shortcuts", "They act on the selection, or else on the outlined picture.", table)
 
 
 def _show_about(window: QWidget) -> None:

@@ -5,7 +5,7 @@ from collections import deque
 from functools import partial
 
 from PySide6.QtCore import QSettings, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from photo_tagger.gui.background import BackgroundJob
 from photo_tagger.gui.widgets.controls import (
@@ -18,6 +18,7 @@ from photo_tagger.gui.widgets.controls import (
     frame,
     icon_button,
     label,
+    progress_bar,
     refill,
     row,
 )
@@ -42,6 +43,7 @@ _STAGE_VERBS = {
 _SHOW_AFTER_MS = 500  # a job that ends sooner is never shown
 _SLOW_SAVE_MS = 1500
 _RATE_SECONDS = 60
+_BAR_WIDTH = 180
 
 
 def progress_text(step: Progress) -> str:
@@ -62,12 +64,10 @@ class JobBar(QFrame):
     def __init__(self, job: BackgroundJob) -> None:
         super().__init__()
         self._job, self._step = job, job.last_step
-        self._marks: deque[tuple[float, int]] = deque()  # recent (time, done) pairs, for the rate
+        self._history: deque[tuple[float, int]] = deque()  # recent (time, done) pairs, for the rate
         self.setProperty("variant", "status")
         self.message = ElidedLabel()
-        self._bar = QProgressBar(textVisible=False)
-        self._bar.setAccessibleName("Progress")
-        self._bar.setFixedWidth(180)
+        self._bar = progress_bar(_BAR_WIDTH)
         self.pause_button = button("Pause", self._toggle, "quiet", "pause")
         self.pause_button.setMinimumWidth(96)
         layout = row(self._bar, 6, self.message, STRETCH, self.pause_button, margins=(20, 3, 10, 3))
@@ -82,12 +82,12 @@ class JobBar(QFrame):
 
     def _progress(self, step: Progress) -> None:
         if (step.stage, step.total) != (self._step.stage, self._step.total) or step.done < self._step.done:
-            self._marks.clear()
+            self._history.clear()
         self._step, now = step, time.monotonic()
         if step.done:
-            self._marks.append((now, step.done))
-        while self._marks and now - self._marks[0][0] > _RATE_SECONDS:
-            self._marks.popleft()
+            self._history.append((now, step.done))
+        while self._history and now - self._history[0][0] > _RATE_SECONDS:
+            self._history.popleft()
         self._bar.setRange(0, 1000 if step.total else 0)
         self._bar.setValue(1000 * step.done // max(step.total, 1))
         self._show_text()
@@ -98,9 +98,9 @@ class JobBar(QFrame):
     def _time_left(self) -> str:
         if self._job.paused:
             return "paused"
-        if not self._marks or not self._step.total:
+        if not self._history or not self._step.total:
             return ""
-        (then, done_then), (now, done) = self._marks[0], self._marks[-1]
+        (then, done_then), (now, done) = self._history[0], self._history[-1]
         if now - then < 5 or done == done_then:
             return ""
         seconds = (self._step.total - done) * (now - then) / (done - done_then)
@@ -108,7 +108,7 @@ class JobBar(QFrame):
 
     def _toggle(self) -> None:
         (self._job.resume if self._job.paused else self._job.pause)()
-        self._marks.clear()
+        self._history.clear()
         text, icon_name = ("Resume", "play") if self._job.paused else ("Pause", "pause")
         self.pause_button.setText(f" {text}")
         self.pause_button.setAccessibleName(text)
@@ -122,9 +122,7 @@ class SavingBar(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("variant", "status")
-        bar = QProgressBar(maximum=0, textVisible=False)
-        bar.setAccessibleName("Progress")
-        bar.setFixedWidth(180)
+        bar = progress_bar(_BAR_WIDTH)
         self.setLayout(row(bar, 6, label("Saving your changes…"), STRETCH, margins=(20, 10, 10, 10)))
         self._timer = QTimer(self, singleShot=True, interval=_SLOW_SAVE_MS)
         self._timer.timeout.connect(self.show)

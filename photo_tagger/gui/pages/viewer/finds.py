@@ -28,7 +28,7 @@ from photo_tagger.records.detectors import Find
 
 
 class FindsInPhoto(QWidget):
-    clicked = Signal(object)  # the key of a find's mark
+    clicked = Signal(object)  # the key of a find's marker
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -54,9 +54,9 @@ class FindsInPhoto(QWidget):
             )
             self.setVisible(bool(finds))
 
-    def marks(self, everything: bool) -> list[BoxMarker]:
+    def markers(self, everything: bool) -> list[BoxMarker]:
         """A find of the whole photo is outlined only while it is picked."""
-        return [_mark(f) for f in self._finds if (everything and f.box != WHOLE) or f == self._picked]
+        return [_marker(f) for f in self._finds if (everything and f.box != WHOLE) or f == self._picked]
 
     def _is_unconfirmed(self) -> bool:
         return self._picked is not None and self._picked.status != "confirmed"
@@ -90,7 +90,7 @@ def _key(find: Find) -> Hashable:
     return find.detector, find.box
 
 
-def _mark(find: Find) -> BoxMarker:
+def _marker(find: Find) -> BoxMarker:
     tone = "unsure" if find.status == "suggested" else "plain"
     return BoxMarker(_key(find), find.box, _caption(find), tone, "detectors", movable=False)
 

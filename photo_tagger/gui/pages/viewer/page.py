@@ -138,9 +138,8 @@ class ViewerPage(Page):
             self.player.pause()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if (
-            event.key() == Qt.Key.Key_Space
-        ):  # not a shortcut, which would take it from a button with the focus
+        """Space is not a shortcut, which would take it from a button with the focus."""
+        if event.key() == Qt.Key.Key_Space:
             self._play_or_pause()
         elif event.key() == Qt.Key.Key_Escape and self.canvas.drawing:
             self._toolbar.stop_drawing()
@@ -151,8 +150,8 @@ class ViewerPage(Page):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if event.reason() == QContextMenuEvent.Reason.Mouse:
-            mark = self.canvas.mark_at(self.canvas.mapFrom(self, event.pos()).toPointF())
-            self._tagging.pick(mark.key if mark else None)
+            marker = self.canvas.marker_at(self.canvas.mapFrom(self, event.pos()).toPointF())
+            self._tagging.pick(marker.key if marker else None)
         menu_of(self._all_commands(), self).popup(event.globalPos())
 
     # Building

@@ -73,7 +73,7 @@ class Tagging(QObject):
         """Forget the photo that was showing. `to_pick` is a tag in the next one."""
         self._shown = None
         self.changed.emit([], None)
-        self._canvas.set_marks([])
+        self._canvas.set_markers([])
         self._canvas.pick(to_pick)
 
     def present(self, shown: TaggedPhoto) -> None:
@@ -157,7 +157,7 @@ class Tagging(QObject):
     def _draw_boxes(self) -> None:
         if self._shown is None or self._player.playing:
             self._had_box = False
-            self._canvas.set_marks([])
+            self._canvas.set_markers([])
             return
         picked, everyone, time = self._canvas.picked, self._all_boxes, self._time
         tags = [
@@ -165,11 +165,13 @@ class Tagging(QObject):
             for tag in self._shown.photo.tags
             if tag.id == picked or (everyone and tag.status != "ignored")
         ]
-        marks = [_mark(tag, box) for tag in tags if tag and (box := tag.face or tag.body)]
+        markers = [_marker(tag, box) for tag in tags if tag and (box := tag.face or tag.body)]
         if time is None or abs(time - self._player.poster_time) <= SAME_MOMENT:
-            marks += self.finds.marks(everyone)
-        self._had_box = any(mark.key == picked for mark in marks)
-        self._canvas.set_marks(marks + ([BoxMarker(_NEW, self._drawn, tone="picked")] if self._drawn else []))
+            markers += self.finds.markers(everyone)
+        self._had_box = any(marker.key == picked for marker in markers)
+        self._canvas.set_markers(
+            markers + ([BoxMarker(_NEW, self._drawn, tone="picked")] if self._drawn else [])
+        )
 
     @property
     def _time(self) -> float | None:
@@ -219,7 +221,7 @@ class Tagging(QObject):
         self._editing.ask_name(self.near(box), give, offer_pet=True).closed.connect(lambda: set_drawn(None))
 
 
-def _mark(tag: Tag, box: Box) -> BoxMarker:
+def _marker(tag: Tag, box: Box) -> BoxMarker:
     tone = "faint" if tag.name is None else "unsure" if tag.status == "suggested" else "plain"
     return BoxMarker(
         tag.id,
