@@ -1,13 +1,15 @@
 """Albums, and the photos of those that are picked by hand."""
 
 from collections.abc import Collection, Iterable, Sequence
-from uuid import uuid4
 
+from photo_tagger.catalog.aliases import Aliases
 from photo_tagger.catalog.database import Connection, column, rows, value
 from photo_tagger.catalog.editing.edits import Edit, now_after
 from photo_tagger.names import digest_of, key_of, numbered
 from photo_tagger.query.renaming import with_album_renamed
 from photo_tagger.records.albums import Album
+
+ALIASES = Aliases("album")
 
 # A lesser copy of a picture stands for the best one, which is the one that is listed.
 _MEMBERS = """SELECT m.id, coalesce(copy_of, p.id) AS photo_id, position, taken FROM album_photos m
@@ -66,22 +68,22 @@ def cover(db: Connection, album_id: int) -> int | None:
 
 def create(edit: Edit, name: str, query: str = "") -> int:
     album_id = edit.insert("albums", name=name, key=key_of(name), query=query)
-    add_alias(edit, album_id, uuid4().hex)
+    ALIASES.add(edit, album_id)
     return album_id
 
 
 def rename(edit: Edit, album: Album, name: str, made: float | None = None) -> None:
     """The saved searches that refer to it follow."""
     if name != album.name:
-        _note_change(edit, album, made)
+        _note_change(edit, album.id, made)
     edit.update("albums", album.id, name=name, key=key_of(name))
     for saved in (each for each in everything(edit.db) if not each.is_picked):
         edit.update("albums", saved.id, query=with_album_renamed(saved.query, album.name, name))
 
 
 def delete(edit: Edit, album_id: int, made: float | None = None) -> None:
-    if album := get(edit.db, album_id):
-        _note_change(edit, album, made)
+    if get(edit.db, album_id):
+        _note_change(edit, album_id, made)
     edit.delete("album_photos", column(edit.db, "SELECT id FROM album_photos WHERE album_id = ?", album_id))
     edit.delete("album_covers", [album_id])
     edit.delete("albums", [album_id])
@@ -149,7 +151,7 @@ def carry_over(edit: Edit, old_id: int, new_id: int) -> None:
 
 def import_into(edit: Edit, name: str, photo_id: int) -> None:
     """Add a photo to another program's album. What the user has removed, renamed or deleted stays so."""
-    if not (album_id := known_as(edit.db, digest_of(name))):
+    if not (album_id := ALIASES.known_as(edit.db, digest_of(name))):
         album_id = find_or_create(edit, name, "", digest_of(name))
     if get(edit.db, album_id):
         put(edit, album_id, photo_id, None, removed=False, made=0)
@@ -161,39 +163,15 @@ def find_or_create(edit: Edit, name: str, query: str, alias: str, made: float = 
         if not (album := called(edit.db, title)) or album.is_picked != bool(query):
             break
     album_id = album.id if album else edit.insert("albums", name=title, key=key_of(title), query=query)
-    add_alias(edit, album_id, alias, made)
+    ALIASES.add(edit, album_id, alias, made)
     return album_id
-
-
-def known_as(db: Connection, alias: str) -> int | None:
-    """The id of the album with this alias, even if it has been deleted."""
-    return value(db, "SELECT album_id FROM album_aliases WHERE alias = ?", alias)
-
-
-def add_alias(edit: Edit, album_id: int, alias: str, made: float = 0) -> None:
-    if not known_as(edit.db, alias):
-        edit.insert("album_aliases", alias=alias, album_id=album_id, made=made)
-
-
-def format_1_alias(name: str) -> str:
-    """Its albums had none, and were all saved searches."""
-    return f"search {digest_of(name)}"
-
-
-def last_named(db: Connection, album_id: int) -> float:
-    return value(db, "SELECT max(made) FROM album_aliases WHERE album_id = ?", album_id) or 0
 
 
 def last_changed(db: Connection, album_id: int) -> float:
     last = value(db, "SELECT max(made) FROM album_photos WHERE album_id = ?", album_id) or 0
-    return max(last, last_named(db, album_id))
+    return max(last, ALIASES.last_named(db, album_id))
 
 
-def _note_change(edit: Edit, album: Album, made: float | None) -> None:
+def _note_change(edit: Edit, album_id: int, made: float | None) -> None:
     """Before a renaming or a deletion. One without `made` is made now."""
-    made = made or _now(edit.db, album.id)
-    aliases = column(edit.db, "SELECT id FROM album_aliases WHERE album_id = ?", album.id)
-    for row in aliases:
-        edit.update("album_aliases", row, made=made)
-    if not aliases:
-        add_alias(edit, album.id, format_1_alias(album.name), made)
+    ALIASES.note_change(edit, album_id, made or _now(edit.db, album_id))

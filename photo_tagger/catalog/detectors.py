@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from photo_tagger.catalog.aliases import Aliases
 from photo_tagger.catalog.database import Connection, column, value
 from photo_tagger.catalog.editing.edits import Edit, now_after
+from photo_tagger.catalog.people import subjects
 from photo_tagger.catalog.people.decisions import drop_unused_samples
 from photo_tagger.geometry import Box
 from photo_tagger.names import key_of
 from photo_tagger.records.detectors import Find
 
+ALIASES = Aliases("detector")
 SAME_THING = 0.5  # the least overlap of two boxes that are about one thing
 _FINDS = """SELECT detector_id, name, photo_id, box, score, status
     FROM finds JOIN detectors d ON d.id = detector_id JOIN photos p ON p.id = photo_id"""
@@ -48,6 +51,7 @@ class DetectorDecision(NamedTuple):
 
 class FindTally(NamedTuple):
     tagged: int  # photos
+    videos: int  # how many of those are videos
     suggested: int  # finds
 
 
@@ -103,11 +107,43 @@ def finds_in(db: Connection, photo_id: int) -> list[Find]:
 def tally(db: Connection, detector_id: int) -> FindTally:
     counts = db.execute(
         """SELECT count(DISTINCT iif(status = 'suggested', NULL, photo_id)),
+        count(DISTINCT iif(status = 'suggested' OR duration IS NULL, NULL, photo_id)),
         count(nullif(status = 'suggested', 0))
         FROM finds JOIN photos p ON p.id = photo_id WHERE detector_id = ? AND listed""",
         (detector_id,),
     ).fetchone()
     return FindTally._make(counts)
+
+
+def add(edit: Edit, name: str, kind: str, description: str | None = None) -> int:
+    detector_id = edit.insert("detectors", name=name, key=key_of(name), kind=kind, description=description)
+    ALIASES.add(edit, detector_id)
+    return detector_id
+
+
+def rename(edit: Edit, detector_id: int, name: str, made: float | None = None) -> None:
+    """The saved searches that name it follow. Without `made`, it is renamed now."""
+    old = value(edit.db, "SELECT name FROM detectors WHERE id = ?", detector_id)
+    if name != old:
+        _note_change(edit, detector_id, made)
+        subjects.rename_in_albums(edit, {old: name})
+        edit.update("detectors", detector_id, name=name, key=key_of(name))
+
+
+def delete(edit: Edit, detector_id: int, made: float | None = None) -> None:
+    """With its samples and answers. Without `made`, it is deleted now."""
+    _note_change(edit, detector_id, made)
+    withdraw(edit, decisions(edit.db, detector_id))
+    edit.delete("detectors", [detector_id])
+
+
+def last_changed(db: Connection, detector_id: int) -> float:
+    """When the user last renamed it, or gave it a sample or an answer."""
+    return max([ALIASES.last_named(db, detector_id), *(each.made for each in decisions(db, detector_id))])
+
+
+def _note_change(edit: Edit, detector_id: int, made: float | None) -> None:
+    ALIASES.note_change(edit, detector_id, made or now_after([last_changed(edit.db, detector_id)]))
 
 
 def decide(

@@ -48,3 +48,4 @@ class DetectorCard(NamedTuple):
     reliable: bool  # if not, it only suggests
     summary: str  # what was chosen and how reliable it looks, in a sentence or two
     description: str | None = None  # of what it finds, if it starts from that rather than from samples
+    videos: int = 0  # how many of `photos` are videos

@@ -118,7 +118,7 @@ CHANGES = {
 
 def as_format_1(path):
     tables = json.loads(zipfile.Path(path, "decisions.json").read_bytes()) | {"version": 1}
-    del tables["aliases"], tables["album_aliases"]
+    del tables["aliases"], tables["album_aliases"], tables["detector_aliases"]
     added = ("uid", "made", "state", "origin", "date_precision", "utc_offset", "date_source")
     for rows in filter(lambda rows: isinstance(rows, list), tables.values()):
         rows[:] = [{field: value for field, value in row.items() if field not in added} for row in rows]
@@ -208,7 +208,7 @@ def test_a_rejected_tag_that_began_without_a_box_does_not_return(tagged, album, 
 
 def add_detector(library, name):
     with library.history.step("Register") as edit:
-        return edit.insert("detectors", name=name, key=name.lower(), kind="object")
+        return detectors.add(edit, name, "object")
 
 
 @pytest.mark.parametrize("verdicts", [("no", "yes"), ("yes", "no")])

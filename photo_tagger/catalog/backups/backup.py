@@ -9,9 +9,9 @@ from functools import cache, partial
 from operator import itemgetter
 from typing import Any
 
-from photo_tagger.catalog import detectors, exclusions, marks, photos
+from photo_tagger.catalog import albums, detectors, exclusions, marks, photos
 from photo_tagger.catalog.backup_lists import BackupList, Restoring, Tables
-from photo_tagger.catalog.backups import restore_albums
+from photo_tagger.catalog.backups import restore_albums, restore_detectors
 from photo_tagger.catalog.backups.restore_subjects import SubjectRestoration
 from photo_tagger.catalog.database import Connection, column, rows, value
 from photo_tagger.catalog.duplicates import copies
@@ -24,7 +24,6 @@ from photo_tagger.catalog.exchange import exchanged, exchanged_marks
 from photo_tagger.catalog.people import decisions, forgetting, individuals, pins, subjects
 from photo_tagger.catalog.people.subjects import Removal
 from photo_tagger.geometry import Box
-from photo_tagger.names import checked, key_of
 from photo_tagger.photos.orientation import ORIENTATIONS, compose, inverse
 from photo_tagger.records.photos import Metadata
 
@@ -64,9 +63,10 @@ _LISTS = {
     ),
     "exchanged": ("photo_id, digest, decision_id, state, origin", "exchanged"),
     "detectors": ("id, name, kind, method, strictness, description", "detectors"),
+    "detector_aliases": detectors.ALIASES.backup_list,
     "detector_decisions": ("detector_id, photo_id, box, verdict, made", "detector_decisions"),
     "albums": ("name, query", "albums"),
-    "album_aliases": restore_albums.ALIASES,
+    "album_aliases": albums.ALIASES.backup_list,
     "settings": ("name, value", "settings WHERE name = 'engine'"),
     **{each.name: (each.fields, each.source) for each in _OTHER_LISTS},
 }
@@ -224,22 +224,14 @@ class _Restoration:
                 self._subjects[backup_id] = Removal.FORGOTTEN
 
     def _detectors(self) -> dict[str, str]:
-        """Returns each one's name here, by its name in the backup."""
-        ids, names = {}, {}
-        for row in self._tables["detectors"]:
-            name = checked(row["name"])
-            if individuals.called(self._db, name):
-                name = subjects.with_suffix(name, row["kind"])
-            choices = {field: row[field] for field in ("kind", "method", "strictness")}
-            choices["description"] = str(row.get("description") or "") or None
-            names[row["name"]] = name
-            ids[row["id"]] = detectors.called(self._db, name) or self._edit.insert(
-                "detectors", name=name, key=key_of(name), **choices
-            )
+        """Returns the name here of each one that remains, by its name in the backup."""
+        ids = restore_detectors.restore(self._edit, self._tables)
         for row in map(self._placed, self._tables["detector_decisions"]):
-            answer = row["photo_id"], row["box"], row["verdict"], row["made"]
-            detectors.decide(self._edit, ids[row["detector_id"]], *answer)
-        return names
+            if detector_id := ids[row["detector_id"]]:
+                answer = row["photo_id"], row["box"], row["verdict"], row["made"]
+                detectors.decide(self._edit, detector_id, *answer)
+        names = {each.id: each.name for each in detectors.everything(self._db)}
+        return {row["name"]: names[here] for row in self._tables["detectors"] if (here := ids[row["id"]])}
 
     def _other_lists(self, names: Mapping[str, str | None]) -> None:
         subject_ids = {old: new for old, new in self._subjects.items() if not isinstance(new, Removal)}

@@ -1,18 +1,16 @@
 """Albums in backups, matched by their aliases or else by name. The later renaming or deletion holds."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from itertools import groupby
 from operator import itemgetter
 
 from photo_tagger.catalog import albums
+from photo_tagger.catalog.albums import ALIASES
 from photo_tagger.catalog.backup_lists import BackupList, Restoring, Tables
 from photo_tagger.catalog.editing.edits import Edit, Values
 from photo_tagger.catalog.people import subjects
 from photo_tagger.names import checked
 from photo_tagger.query.renaming import with_album_renamed
-
-_DELETED = -1  # the id of no album
 
 
 def restore(edit: Edit, tables: Tables, names: Mapping[str, str | None]) -> dict[str, int]:
@@ -21,25 +19,22 @@ def restore(edit: Edit, tables: Tables, names: Mapping[str, str | None]) -> dict
     `names` holds what the backup's subjects and detectors are called here.
     """
     db = edit.db
-    aliases: dict[str | None, dict[str, float]] = defaultdict(dict)  # with their times, by the album's name
-    for row in tables.get("album_aliases", []):
-        aliases[row["album"]][str(row["alias"])] = float(row["made"])
-    for alias, made in aliases[None].items():
-        albums.add_alias(edit, _DELETED, alias, made)
-        if (album_id := albums.known_as(db, alias)) and made > albums.last_changed(db, album_id):
+    backed_up = {checked(row["name"]): row for row in tables["albums"]}
+    aliases, deleted = ALIASES.read_backup(edit, tables.get("album_aliases", []), backed_up)
+    for album_id, made in deleted.items():
+        if made > albums.last_changed(db, album_id):
             albums.delete(edit, album_id, made)
 
     ids, new = {}, {}
-    for row in tables["albums"]:
-        name = checked(row["name"])
-        own = aliases[name] = aliases[name] or {albums.format_1_alias(name): 0}
+    for name, row in backed_up.items():
+        own = aliases[name]
         if not (said := subjects.album_with_names(db, name, str(row["query"]), names)):
             continue
-        if not (known := [each for alias in own if (each := albums.known_as(db, alias))]):
+        if not (known := [each for alias in own if (each := ALIASES.known_as(db, alias))]):
             new[name] = said
         elif album := next(filter(None, (albums.get(db, each) for each in known)), None):
             ids[name], made = album.id, max(own.values())
-            if made > albums.last_named(db, album.id) and not albums.called(db, said["name"]):
+            if made > ALIASES.last_named(db, album.id) and not albums.called(db, said["name"]):
                 albums.rename(edit, album, said["name"], made)
 
     renamed = {name: album.name for name, album_id in ids.items() if (album := albums.get(db, album_id))}
@@ -51,7 +46,7 @@ def restore(edit: Edit, tables: Tables, names: Mapping[str, str | None]) -> dict
         ids[name] = albums.find_or_create(edit, said["name"], query, alias, made)
     for name, album_id in ids.items():
         for alias, made in aliases[name].items():
-            albums.add_alias(edit, album_id, alias, made)
+            ALIASES.add(edit, album_id, alias, made)
     return ids
 
 
@@ -76,12 +71,9 @@ def _restore_covers(restoring: Restoring, covers: list[Values]) -> None:
 
 
 def _with_album_name(table: str) -> str:
-    return (
-        f"(SELECT t.*, name AS album FROM {table} t LEFT JOIN albums a ON a.id = album_id ORDER BY album_id)"
-    )
+    return f"(SELECT t.*, name AS album FROM {table} t JOIN albums a ON a.id = album_id ORDER BY album_id)"
 
 
-ALIASES = "alias, album, made", _with_album_name("album_aliases")  # the list's fields, and its source
 BACKUP_LISTS = [
     BackupList(
         "album_photos",

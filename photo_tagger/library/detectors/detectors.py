@@ -7,12 +7,12 @@ from photo_tagger.catalog import content, detectors, hits
 from photo_tagger.catalog.database import Catalog, Connection
 from photo_tagger.catalog.detectors import DetectorDecision, StoredDetector
 from photo_tagger.catalog.editing.edits import Edit
-from photo_tagger.catalog.people import individuals, subjects
+from photo_tagger.catalog.people import individuals
 from photo_tagger.errors import UserError
 from photo_tagger.library.content.search import ContentSearch
 from photo_tagger.library.edits.history import History
 from photo_tagger.library.events import Events
-from photo_tagger.names import checked, key_of
+from photo_tagger.names import checked
 from photo_tagger.records.detectors import DetectorCard, Find
 from photo_tagger.records.jobs import Outcome, Progress
 
@@ -86,9 +86,7 @@ class Detectors:
             raise UserError("Describe what to find in a few English words.")
         with self._history.step(label := f"Teach {name}") as edit:
             _check_unused(edit.db, name)
-            added = edit.insert(
-                "detectors", name=name, key=key_of(name), kind="object", description=description
-            )
+            added = detectors.add(edit, name, "object", description)
         return Outcome(label, 1, added)
 
     def answer(self, finds: Sequence[Find], yes: bool) -> Outcome:
@@ -111,15 +109,12 @@ class Detectors:
         name = checked(name)
         with self._history.step(label := f"Name {name}") as edit:
             _check_unused(edit.db, name, detector_id)
-            subjects.rename_in_albums(edit, {_stored(edit.db, detector_id).name: name})
-            edit.update("detectors", detector_id, name=name, key=key_of(name))
+            detectors.rename(edit, _stored(edit.db, detector_id).id, name)
         return Outcome(label, 1, detector_id)
 
     def delete(self, detector_id: int) -> Outcome:
         with self._history.step("Delete detector") as edit:
-            _stored(edit.db, detector_id)
-            detectors.withdraw(edit, detectors.decisions(edit.db, detector_id))
-            edit.delete("detectors", [detector_id])
+            detectors.delete(edit, _stored(edit.db, detector_id).id)
         return Outcome("Delete detector", 1)
 
     def set_strictness(self, detector_id: int, strictness: float) -> Outcome:
@@ -201,7 +196,7 @@ def _samples(db: Connection, detector_id: int) -> list[DetectorDecision]:
 
 
 def _card(db: Connection, detector: StoredDetector) -> DetectorCard:
-    tagged, suggested = detectors.tally(db, detector.id)
+    tagged, videos, suggested = detectors.tally(db, detector.id)
     samples = len(_samples(db, detector.id))
     return DetectorCard(
         id=detector.id,
@@ -219,6 +214,7 @@ def _card(db: Connection, detector: StoredDetector) -> DetectorCard:
         reliable=bool(detector.reliable),
         summary=_summary(detector, samples),
         description=detector.description,
+        videos=videos,
     )
 
 

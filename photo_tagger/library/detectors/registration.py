@@ -27,7 +27,7 @@ from photo_tagger.library.indexing.engines import Engines
 from photo_tagger.library.indexing.inputs import PhotoInputs, WorkerSetup, open_catalog
 from photo_tagger.library.indexing.stages import Results, Stage
 from photo_tagger.library.indexing.workers import Failure, Workers
-from photo_tagger.names import checked, key_of
+from photo_tagger.names import checked
 from photo_tagger.photos.finding import pictures_in
 from photo_tagger.records.detectors import Draft, Proposal, SampleKind
 from photo_tagger.records.jobs import Outcome
@@ -117,9 +117,7 @@ class Registration:
             photo_boxes = [(_keep(edit, draft), box) for draft, box in zip(drafts, boxes, strict=True)]
             if kind in INDIVIDUALS:
                 return Outcome(label, len(photo_boxes), tag_boxes(edit, name, photo_boxes, pet=kind == "pet"))
-            detector_id = detectors.called(edit.db, name) or edit.insert(
-                "detectors", name=name, key=key_of(name), kind=kind
-            )
+            detector_id = detectors.called(edit.db, name) or detectors.add(edit, name, kind)
             if method:
                 edit.update("detectors", detector_id, method=method)
             for photo_id, box in photo_boxes:

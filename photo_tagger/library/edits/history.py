@@ -19,9 +19,9 @@ _TOPICS_BY_TABLE: dict[str | None, tuple[Topic, ...]] = {
     **dict.fromkeys(("albums", "album_photos", "album_covers", "album_aliases"), ("albums",)),
     "marks": ("marks",),
     "excluded_folders": ("photos", "people"),
-    "detectors": ("detectors",),
-    "detector_decisions": ("detectors",),
-    "detector_models": ("detectors",),
+    **dict.fromkeys(
+        ("detectors", "detector_aliases", "detector_decisions", "detector_models"), ("detectors",)
+    ),
 }
 
 
