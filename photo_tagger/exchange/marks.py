@@ -44,9 +44,12 @@ def file_marks(path: Path, sidecars: Sidecars, in_xmp: dict[str, SourceMarks], t
     if takeout.title or takeout.description or takeout.favourite:
         caption = "" if is_boilerplate(takeout.description) else takeout.description
         sources[TAKEOUT] = by_slot(Marks(takeout.favourite, caption=caption))
-    albums += [parse_album(read_sidecar(each)) for each in sidecars.takeout_albums]
-    names = (tidy(name)[:LONGEST_NAME].strip() for name in albums[:MOST_MARKS])
-    return FileMarks(sources, [name for name in names if name], turn)
+    folder_albums = [parse_album(read_sidecar(each)) for each in sidecars.takeout_albums]
+    return FileMarks(sources, _album_names(albums), _album_names(folder_albums), turn)
+
+
+def _album_names(titles: list[str]) -> list[str]:
+    return [name for title in titles[:MOST_MARKS] if (name := tidy(title)[:LONGEST_NAME].strip())]
 
 
 def packet_marks(packet: Element, record: Provenance, is_same_picture: bool) -> SourceMarks:

@@ -53,7 +53,8 @@ class FileMarks(NamedTuple):
     """All but the names in one file and its sidecars."""
 
     sources: Mapping[str, SourceMarks] = {}  # by the kind of source, the most reliable first
-    albums: Sequence[str] = ()
+    albums: Sequence[str] = ()  # those in which Picasa lists the file's name
+    folder_albums: Sequence[str] = ()  # Takeout's, which hold whatever is in the folder
     turn: int = 1  # how the user rotated it in another program, as an EXIF orientation
 
 

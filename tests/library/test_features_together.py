@@ -141,6 +141,25 @@ def test_another_programs_sidecar_says_nothing_of_the_picture_that_takes_the_nam
         library.history.undo()
 
 
+def test_a_picture_that_takes_the_name_joins_its_folders_album_but_not_picasas(library, album):
+    path, ini = (
+        shoot(album / "a.jpg", scene()),
+        "[.album:1]\nname=Party\n[.album:2]\nname=Best\n[a.jpg]\nalbums=1",
+    )
+    (album / ".picasa.ini").write_text(ini)
+    (album / "metadata.json").write_text(json.dumps({"title": "Trip", "access": "protected"}))
+
+    def holding():
+        return [each.name for each in library.albums.holding(*scanned(library, path))]
+
+    scan(library, album)
+    assert holding() == ["Party", "Trip"]
+    shoot(path, scene(1), second=30)
+    assert holding() == ["Trip"]
+    (album / ".picasa.ini").write_text(f"{ini},2")
+    assert holding() == ["Best", "Trip"]
+
+
 def test_an_edit_keeps_what_was_imported_although_the_editor_strips_it(library, album):
     scene().save(path := album / "a.jpg", xmp=packet(bag("dc:subject", "cake")))
     (album / "a.jpg.json").write_text(json.dumps({"description": "Six candles"}))

@@ -83,6 +83,7 @@ def pass_over_sidecars(db: Connection, photo_id: int, found: FileTags) -> None:
     sources = found.marks.sources.items()
     digests = {kind: {} if kind in IN_THE_FILE else _digests(source) for kind, source in sources}
     exchanged_marks.put_read(db, photo_id, found.path, digests)
+    exchanged_marks.put_seen(Edit(db), photo_id, map(_album_digest, found.marks.albums))
 
 
 def record_as_read(db: Connection, photo_id: int, found: FileTags) -> None:
@@ -92,8 +93,17 @@ def record_as_read(db: Connection, photo_id: int, found: FileTags) -> None:
 
 
 def import_albums(db: Connection, photo_id: int, found: FileTags) -> None:
-    for name in found.marks.albums:
+    listed_in = found.marks.albums
+    passed_over = exchanged_marks.seen(db, photo_id) if listed_in else set()
+    for name in (
+        *(each for each in listed_in if _album_digest(each) not in passed_over),
+        *found.marks.folder_albums,
+    ):
         albums.import_into(Edit(db), name, photo_id)
+
+
+def _album_digest(name: str) -> str:
+    return digest_of(f"album={name}")
 
 
 def import_rotation(db: Connection, photo_id: int, found: FileTags) -> None:
