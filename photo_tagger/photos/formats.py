@@ -35,7 +35,8 @@ UNSUPPORTED_VIDEOS = _words(
     ogm ogv r3d rm rmvb tod ts vob vro wtv y4m"""
 )
 FILMS = _words("mov mp mp4")  # what a phone writes beside the still of a Live Photo
-MEDIA = PICTURES | UNSUPPORTED_PICTURES | VIDEOS | UNSUPPORTED_VIDEOS
+READABLE = PICTURES | VIDEOS
+MEDIA = READABLE | UNSUPPORTED_PICTURES | UNSUPPORTED_VIDEOS
 IN_THE_CLOUD = "The file is only in the cloud, and was not downloaded."
 
 

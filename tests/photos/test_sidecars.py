@@ -30,6 +30,9 @@ LONG = "a very long name that the user gave to this photo of theirs"
         (["a.dng", "a.nef"], "a.xmp", "a.nef"),
         (["a.jpg", "a.heic"], "a.xmp", "a.heic"),
         (["a.jpg", "a.png"], "a.xmp", None),
+        (["a.jpg", "a.mov"], "a.xmp", "a.jpg"),
+        (["a.mp4", "a.mov"], "a.xmp", None),
+        (["a.mov", "A.mov"], "A.mov.xmp", "A.mov"),
         ([normalize("NFD", "été.jpg")], "été.jpg.xmp", normalize("NFD", "été.jpg")),
     ],
 )
@@ -46,6 +49,13 @@ def test_a_sidecar_that_could_be_either_files_is_reported_unless_it_says_whose_i
     sidecar.write_bytes(packet("<photoshop:SidecarForExtension>PNG</photoshop:SidecarForExtension>"))
     assert sidecar_faults(tmp_path / "a.png") == {str(sidecar): None}
     assert sidecars_in(tmp_path).xmp("a.jpg") == []
+
+
+def test_a_stills_sidecar_is_no_problem_for_the_video_of_its_name(tmp_path):
+    for name in ("a.jpg", "a.mov"):
+        (tmp_path / name).touch()
+    (tmp_path / "a.xmp").write_bytes(packet())
+    assert sidecar_faults(tmp_path / "a.mov") == {}
 
 
 def test_a_raw_files_sidecar_does_not_pass_to_a_jpeg_of_its_name(tmp_path):

@@ -13,7 +13,7 @@ from platformdirs import user_data_path
 
 from photo_tagger.paths import exists, folded, is_placeholder
 from photo_tagger.photos import xmp
-from photo_tagger.photos.formats import HEIF, PICTURES, RAW, split_name
+from photo_tagger.photos.formats import HEIF, PICTURES, RAW, READABLE, split_name
 from photo_tagger.photos.metadata.takeout import TakeoutNames, parse_takeout
 
 MOST_SIDECAR_BYTES = 32_000_000
@@ -56,14 +56,14 @@ class Sidecars:
                 self._ini = sorted([*self._ini, name])
 
     @cached_property
-    def _pictures(self) -> dict[str, list[str]]:
-        """By folded stem."""
-        pictures = defaultdict(list)
+    def _media(self) -> dict[str, list[str]]:
+        """The pictures and videos, by folded stem."""
+        media = defaultdict(list)
         for name in self._names:
             stem, extension = split_name(name)
-            if extension in PICTURES:
-                pictures[folded(stem)].append(name)
-        return pictures
+            if extension in READABLE:
+                media[folded(stem)].append(name)
+        return media
 
     def xmp(self, name: str) -> list[Path]:
         """The file's `photo.jpg.xmp`, then its `photo.xmp`: those that exist and are its own."""
@@ -98,8 +98,8 @@ class Sidecars:
         return _preferring(matches, (_same(each, spelling) for each in matches)) == [name]
 
     def namesakes(self, name: str) -> list[str]:
-        """The pictures with this file's stem in any letter case, itself among them."""
-        return sorted({name, *self._pictures.get(folded(split_name(name)[0]), ())})
+        """The pictures and videos with this file's stem in any letter case, itself among them."""
+        return sorted({name, *self._media.get(folded(split_name(name)[0]), ())})
 
     def _xmp_called(self, stem: str) -> list[str]:
         exact, listed = f"{stem}.xmp", self._xmp.get(folded(stem), [])
@@ -116,7 +116,7 @@ class Sidecars:
             stated = "" if packet is None else xmp.text(packet, "photoshop:SidecarForExtension").lower()
             if stated in RAW and not any(split_name(each)[1] in RAW for each in files):
                 return None  # its RAW file has gone, and may have been of another shot
-            for extensions in ({stated}, RAW - {"dng"}, RAW, HEIF):
+            for extensions in ({stated}, RAW - {"dng"}, RAW, HEIF, PICTURES):
                 files = _preferring(files, (split_name(each)[1] in extensions for each in files))
         return files[0] if len(files) == 1 else None
 
