@@ -1,10 +1,11 @@
-"""Putting tags beside a photo or into it. Nothing else in the program changes a file in a photo folder."""
+"""Putting tags beside a photo or into it. Nothing else in the program rewrites a file in a photo folder."""
 
 import os
 import re
 import struct
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -17,16 +18,15 @@ from photo_tagger.exchange.tags import stored_photo
 from photo_tagger.paths import is_placeholder
 from photo_tagger.photos import xmp
 from photo_tagger.photos.decoders import jpeg
-from photo_tagger.photos.formats import HEIF, RAW, is_video, split_name
+from photo_tagger.photos.formats import HEIF, RAW, TIFF_STARTS, is_video, split_name
 from photo_tagger.photos.metadata.sidecars import MOST_SIDECAR_BYTES, read_sidecar, sidecars_in
 from photo_tagger.photos.orientation import inverse
 from photo_tagger.photos.reading import Photo, read_bytes
 from photo_tagger.records.exchange import ExportPlan, NameChanges
 
-_TIFF_STARTS = (b"II*\0", b"MM\0*")
 _PNG, _PNG_XMP = b"\x89PNG\r\n\x1a\n", b"iTXtXML:com.adobe.xmp\0"
 _WEBP_HAS_XMP, _WEBP_HAS_ALPHA = 0x04, 0x10
-_EMBEDDABLE_STARTS = (jpeg.START, _PNG, b"RIFF", *_TIFF_STARTS)
+_EMBEDDABLE_STARTS = (jpeg.START, _PNG, b"RIFF", *TIFF_STARTS)
 _TIFF_XMP_TAG, _TIFF_BYTE = 700, 1
 _NOT_FOR_A_SIDECAR = ("tiff:Orientation", "xmpNote:HasExtendedXMP")
 _DATE_FIELD = re.compile(r"\{.*\}(.*Date.*|GPSTimeStamp|SourceImageCreateTime)")
@@ -41,12 +41,10 @@ def write_tags(path: Path, photo: Photo, plan: ExportPlan, embed: bool = False) 
     always brought up to date. Raises UserError for a file that cannot be written, which is left as it was.
     """
     plan, stored = turned_plan(plan, inverse(photo.metadata.orientation)), stored_photo(path, photo)
-    extension = split_name(path.name)[1]
     changes: dict[Path, NameChanges | None] = {}
     try:
-        may_embed = embed and not is_video(path) and (extension == "dng" or extension not in RAW)
-        if embedded := may_embed and (data := path.read_bytes()).startswith(_EMBEDDABLE_STARTS):
-            changes[path] = _write_embedded(path, data, photo, plan, stored)
+        if embedded := embed and _can_embed(path):
+            changes[path] = _write_embedded(path, photo, plan, stored)
         for sidecar in _sidecars_to_write(path, for_adobe=embed and not embedded, required=not embedded):
             changes[sidecar] = _write_sidecar(sidecar, path, photo, plan, stored)
     except OSError as error:
@@ -57,9 +55,19 @@ def write_tags(path: Path, photo: Photo, plan: ExportPlan, embed: bool = False) 
 def holds_removed_name(path: Path, photo: Photo, plan: ExportPlan) -> bool:
     """Whether the file itself has a name that the user removed, and that embedding would take out."""
     packet = xmp.parse_xmp(photo.xmp[0]) if photo.xmp and plan.removed else None
-    if packet is None or split_name(path.name)[1] in (RAW | HEIF) - {"dng"}:
+    if packet is None:
         return False
-    return not names_in(packet, stored_photo(path, photo), read_provenance(packet)).isdisjoint(plan.removed)
+    names = names_in(packet, stored_photo(path, photo), read_provenance(packet))
+    with suppress(OSError):
+        return not names.isdisjoint(plan.removed) and _can_embed(path)
+    return False
+
+
+def _can_embed(path: Path) -> bool:
+    if is_video(path) or split_name(path.name)[1] in RAW - {"dng"}:
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_PNG)).startswith(_EMBEDDABLE_STARTS)
 
 
 def _sidecars_to_write(path: Path, *, for_adobe: bool, required: bool) -> list[Path]:
@@ -117,11 +125,10 @@ def _dates(packet: Element) -> Iterator[tuple[str, str]]:
         yield from ((field, value) for field, value in fields if _DATE_FIELD.fullmatch(field))
 
 
-def _write_embedded(
-    path: Path, data: bytes, photo: Photo, plan: ExportPlan, stored: StoredPhoto
-) -> NameChanges | None:
+def _write_embedded(path: Path, photo: Photo, plan: ExportPlan, stored: StoredPhoto) -> NameChanges | None:
     packet = xmp.Packet(photo.xmp[0] if photo.xmp else b"")
     if changes := merge_tags(packet.structure, plan, stored, "embedded"):
+        data = path.read_bytes()
         rewritten = _embedded(data, packet.to_bytes(), stored.size)
         before, after = read_bytes(data, 1), read_bytes(rewritten, 1)
         if after.fingerprint != before.fingerprint or before.xmp != photo.xmp or not any(after.xmp):
@@ -137,7 +144,7 @@ def _embedded(data: bytes, packet: bytes, size: tuple[int, int]) -> bytes:
             raise UserError("Its XMP would be too long for a JPEG file; export sidecars instead.")
         return jpeg.with_xmp(data, packet)
     try:
-        if data.startswith(_TIFF_STARTS):
+        if data.startswith(TIFF_STARTS):
             return _tiff_with_xmp(data, packet)
         return _png_with_xmp(data, packet) if data.startswith(_PNG) else _webp_with_xmp(data, packet, size)
     except struct.error as error:

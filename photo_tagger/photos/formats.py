@@ -37,6 +37,7 @@ UNSUPPORTED_VIDEOS = _words(
 FILMS = _words("mov mp mp4")  # what a phone writes beside the still of a Live Photo
 READABLE = PICTURES | VIDEOS
 MEDIA = READABLE | UNSUPPORTED_PICTURES | UNSUPPORTED_VIDEOS
+TIFF_STARTS = (b"II*\0", b"MM\0*")
 IN_THE_CLOUD = "The file is only in the cloud, and was not downloaded."
 
 

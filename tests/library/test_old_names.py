@@ -64,6 +64,13 @@ def test_a_plain_export_says_which_photos_still_hold_a_removed_name(library, alb
     assert export(library) == "No file was changed."
 
 
+def test_embedding_is_not_advised_for_a_file_that_it_cannot_change(library, album):
+    save(album / "a.avif", xmp=packet(mwg(region("Zelda"))))
+    scan(library, album)
+    library.decide.forget(library.people.called("Zelda").id)
+    assert "--embed" not in export(library)
+
+
 def test_a_sidecar_from_format_1_does_not_name_a_picture_that_took_its_files_name(library, album):
     path = save(album / "a.jpg")
     scan(library, album)
