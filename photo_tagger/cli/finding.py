@@ -83,5 +83,5 @@ def _read_search(library: "Library", words: list[str]) -> "Query":
     if search.terms:
         say(f"Read as: {write_clearly(search)}")
     if unindexed := library.photos.count_unindexed(search):
-        say(f"This leaves out {count(unindexed, 'photo')} that `photo-tagger scan` has yet to index.")
+        say(f"This leaves out {count(unindexed, 'file')} that `photo-tagger scan` has yet to index.")
     return search

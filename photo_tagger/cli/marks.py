@@ -53,7 +53,7 @@ def mark(
             raise UserError(f"Give only one of {names}.")
     with open_library(library) as opened:
         ids, marks, done = [opened.photos.at(path) for path in photos], opened.marks, []
-        noun = media_noun(len(ids), len(opened.photos.video_ids().intersection(ids)))
+        noun = media_noun(len({*ids}), len(opened.photos.video_ids().intersection(ids)))
         with opened.history.step("Mark"):
             if favourite is not None:
                 done.append(marks.set_favourite(ids, favourite))
@@ -68,7 +68,7 @@ def mark(
             if shift is not None:
                 done.append(marks.shift_dates(ids, read_shift(shift)))
                 if untimed := marks.dates(ids).untimed:
-                    say(f"No time of day to shift: {count(untimed, 'photo')}. Use --date for those.")
+                    say(f"No time of day to shift: {count(untimed, noun)}. Use --date for those.")
             if hide is not None:
                 done.append(marks.set_hidden(ids, hide))
     if not done:

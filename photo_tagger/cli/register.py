@@ -6,7 +6,7 @@ import typer
 
 from photo_tagger.cli.common import LibraryFolder, PhotoBoxes, open_library, parse_photo_box, print_lines, say
 from photo_tagger.errors import UserError
-from photo_tagger.plurals import count
+from photo_tagger.plurals import count, count_media
 from photo_tagger.records.detectors import DetectorCard, Draft, SampleKind
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ def _drafts(
 def _report(opened: "Library", name: str) -> None:
     card = _called(opened, name)
     say(card.summary)
-    say(f"Found in {count(card.photos, 'photo')}, with {count(card.suggested, 'suggestion')}.")
+    say(f"Found in {count_media(card.photos, card.videos)}, with {count(card.suggested, 'suggestion')}.")
     if card.reliability is None:
         raise typer.Exit(1)
 
@@ -114,10 +114,9 @@ def _report(opened: "Library", name: str) -> None:
 def _called(opened: "Library", name: str) -> DetectorCard:
     if card := opened.detectors.called(name):
         return card
-    raise UserError(f"No detector is called {name}.")
+    raise UserError(f"No detector is called “{name}”.")
 
 
 def _line(card: DetectorCard) -> str:
-    return "\t".join(
-        [card.name, card.kind, count(card.samples, "sample"), count(card.photos, "photo"), card.summary]
-    )
+    counts = count(card.samples, "sample"), count_media(card.photos, card.videos)
+    return "\t".join([card.name, card.kind, *counts, card.summary])

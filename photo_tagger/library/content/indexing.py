@@ -76,7 +76,7 @@ class ContentIndexer:
                 self._events.emit("content")
             yield Progress("indexing", done, len(photo_ids))
         if runner.failed:
-            notice = f"{count(len(runner.failed), 'photo')} could not be indexed; the next scan tries again."
+            notice = f"{count(len(runner.failed), 'file')} could not be indexed; the next scan tries again."
             yield Progress("indexing", notice=notice)
 
 

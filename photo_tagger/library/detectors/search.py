@@ -77,7 +77,7 @@ class _Search:
             else:
                 break
         if failed := len(self._runner.failed):
-            notice = f"{count(failed, 'photo')} could not be searched; the next scan tries again."
+            notice = f"{count(failed, 'file')} could not be searched; the next scan tries again."
             yield Progress("searching", notice=notice)
 
     def _digests(self, db: Connection, detector: StoredDetector) -> tuple[str, str]:
