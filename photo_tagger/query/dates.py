@@ -51,7 +51,8 @@ def read_date(words: str, lexicon: Lexicon) -> Query | None:
     text = re.sub("['’]([0-9]{2})$", lambda found: _full_year(found[1], lexicon.today), words.lower())
     text = re.sub("['’]", "", text)
     try:
-        return _range(text, lexicon) or _period(text, lexicon) or _numeric(text) or _any_year(text, lexicon)
+        single = _range(text, lexicon) or _period(text, lexicon) or _numeric(text) or _any_year(text, lexicon)
+        return single or _several(text, lexicon)
     except (ValueError, OverflowError):
         raise UserError(f"“{words}” is not a date.") from None
 
@@ -60,7 +61,7 @@ def number_of(word: str) -> int:
     return int(word) if word.isdigit() else NUMBERS.index(word) if word in NUMBERS else 1  # "a"
 
 
-def _range(text: str, lexicon: Lexicon) -> Period | None:
+def _range(text: str, lexicon: Lexicon) -> Period | EveryYear | None:
     found = re.fullmatch("(before|until|till|up to|after|since) (.+)", text)
     if found and (period := _period(found[2], lexicon) or _latest(found[2], lexicon)):
         if found[1] in ("after", "since"):
@@ -72,15 +73,36 @@ def _range(text: str, lexicon: Lexicon) -> Period | None:
         or re.fullmatch(f"({_YEAR})[-–]({_YEAR})", text)
     )
     if found and (end := _period(found[2], lexicon)):
-        first = found[1]
-        if re.fullmatch(f"(?:the )?{_DAY}", first) and end.first.count("-") == 2:  # 4 to 10 July 2019
-            first += f" {MONTHS[int(end.first[5:7]) - 1].lower()}"
-        start = _period(first, lexicon)
-        if not start and (occasion := _occasion(first, lexicon)):  # June to August 2019
-            year = int(end.last[:4])
-            start = occasion(year - (occasion(year).first > f"{end.last}~"))
+        start = _before(found[1], end, lexicon)
         return start and Period(min(start.first, end.first), max(start.last, end.last))
+    if found and (first := _any_year(found[1], lexicon)) and (last := _any_year(found[2], lexicon)):
+        return EveryYear(first.first, last.last)  # June to August
     return None
+
+
+def _several(text: str, lexicon: Lexicon) -> AnyOf | None:
+    """`June and July 2019`, where the last gives the others their year, or `June, July or August`."""
+    found = re.fullmatch("(.+?),? (?:and|or) (.+)", text)
+    if not found or re.search(_YEAR, found[1]):
+        return None
+    words = re.split(",? ", found[1])
+    earlier = words if all(_occasion(word, lexicon) for word in words) else found[1].split(", ")
+    end = _period(found[2], lexicon)
+    parts: list[Query | None] = [
+        _before(each, end, lexicon) if end else _any_year(each, lexicon) for each in earlier
+    ]
+    parts.append(end or _any_year(found[2], lexicon))
+    return AnyOf(tuple(filter(None, parts))) if all(parts) else None
+
+
+def _before(text: str, end: Period, lexicon: Lexicon) -> Period | None:
+    """A date that may leave out what it shares with a later one: `4` to 10 July, or `June` to August 2019."""
+    if re.fullmatch(f"(?:the )?{_DAY}", text) and end.first.count("-") == 2:
+        text += f" {MONTHS[int(end.first[5:7]) - 1].lower()}"
+    if (period := _period(text, lexicon)) or not (occasion := _occasion(text, lexicon)):
+        return period
+    year = int(end.last[:4])
+    return occasion(year - (occasion(year).first > f"{end.last}~"))
 
 
 def _period(text: str, lexicon: Lexicon) -> Period | None:
