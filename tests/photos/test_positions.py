@@ -90,6 +90,13 @@ def test_takeout_gives_googles_position_or_else_the_uploads(tmp_path, google, ex
     assert read_metadata(pictures.save(tmp_path / "a.jpg")).position == expected
 
 
+@pytest.mark.parametrize(("north", "expected"), [("-22.5", (-22.5, -43.25)), ("n/a", None), (None, None)])
+def test_takeouts_degrees_may_have_been_saved_as_text(tmp_path, north, expected):
+    record = {"title": "a.jpg", "geoData": {"latitude": north, "longitude": "-43.25"}}
+    (tmp_path / "a.jpg.json").write_text(json.dumps(record))
+    assert read_metadata(pictures.save(tmp_path / "a.jpg")).position == expected
+
+
 @pytest.mark.parametrize(
     ("make", "model", "name"),
     [

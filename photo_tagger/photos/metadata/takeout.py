@@ -78,8 +78,9 @@ def _text(field: object) -> str:
 
 def _position(field: object) -> tuple[float, float] | None:
     match field:
-        case {"latitude": int() | float() as latitude, "longitude": int() | float() as longitude}:
-            return latitude, longitude
+        case {"latitude": latitude, "longitude": longitude}:
+            with suppress(TypeError, ValueError, OverflowError):
+                return float(latitude), float(longitude)
     return None
 
 
