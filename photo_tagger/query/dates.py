@@ -57,6 +57,11 @@ def read_date(words: str, lexicon: Lexicon) -> Query | None:
         raise UserError(f"“{words}” is not a date.") from None
 
 
+def is_occasion(words: str, lexicon: Lexicon) -> bool:
+    """Whether they are just a month, a season, a holiday or a day of the year."""
+    return _occasion(re.sub("['’]", "", words.lower()), lexicon) is not None
+
+
 def number_of(word: str) -> int:
     return int(word) if word.isdigit() else NUMBERS.index(word) if word in NUMBERS else 1  # "a"
 

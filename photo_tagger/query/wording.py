@@ -10,7 +10,7 @@ from itertools import groupby, takewhile
 
 from photo_tagger.names import plain
 from photo_tagger.query import terms as t
-from photo_tagger.query.dates import LONGEST_DATE, read_date
+from photo_tagger.query.dates import LONGEST_DATE, is_occasion, read_date
 from photo_tagger.query.descriptions import LooseWords
 from photo_tagger.query.fields import read_period, short_enough
 from photo_tagger.query.grammar import field_at
@@ -112,8 +112,9 @@ class _Picker:
 
     def _date(self, text: str) -> t.Query | None:
         """A month, season or holiday with no number may be part of a description, so it waits."""
-        days = read_period(text) if ".." in text else read_date(text, self._lexicon)
-        return None if isinstance(days, t.EveryYear) and not any(map(str.isdigit, text)) else days
+        if is_occasion(text, self._lexicon) and not any(map(str.isdigit, text)):
+            return None
+        return read_period(text) if ".." in text else read_date(text, self._lexicon)
 
     def _phrase(self, text: str, in_description: bool) -> t.Query | None:
         if text.lower().startswith("added ") and (days := read_date(_after_link(text[6:]), self._lexicon)):

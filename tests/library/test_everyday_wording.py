@@ -122,7 +122,7 @@ DATES = {
     "December and January 2020": "2019-12 or 2020-01",
     "4 and 5 July 2019": "2019-07-04 or 2019-07-05",
     "June, July and August": "day:06-01..06-30 or day:07-01..07-31 or day:08-01..08-31",
-    "Ann from June to August": '"Ann" day:06-01..08-31',
+    "Ann at the zoo from June to August": '"Ann" shows:"the zoo" day:06-01..08-31',
     "between Christmas and New Year": "day:12-24..01-01",
     "on this day": "day:today",
     "recently added": "added:recently",
