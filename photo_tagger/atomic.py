@@ -58,7 +58,7 @@ def replacing(path: Path, *, private: bool = False, readable_as: Path | None = N
     path = path.resolve()
     existed = path.exists()
     model = path if existed else readable_as
-    draft = _temporary_name(path)
+    draft = temporary_name(path)
     try:
         draft.touch(_OWNER_ONLY if private or model else 0o666, exist_ok=False)
         with draft.open("wb") as stream:
@@ -83,7 +83,7 @@ def _rewrite(path: Path, draft: Path) -> None:
     """
     with path.open("r+b") as stream:  # fails before anything has changed if the file is read-only
         old, before = stream.read(), os.fstat(stream.fileno())
-    new, original = draft.read_bytes(), _temporary_name(path)
+    new, original = draft.read_bytes(), temporary_name(path)
     try:
         _swap(path, draft, original)
         _flush_name(path)
@@ -152,7 +152,7 @@ def _sync(descriptor: int) -> None:
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
-def _temporary_name(beside: Path) -> Path:
+def temporary_name(beside: Path) -> Path:
     return beside.with_name(f".photo-tagger-{secrets.token_hex(4)}.tmp")
 
 

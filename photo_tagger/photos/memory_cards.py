@@ -3,14 +3,13 @@
 import errno
 import hashlib
 import os
-import secrets
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from photo_tagger.atomic import replacing
+from photo_tagger.atomic import replacing, temporary_name
 from photo_tagger.errors import UserError
 from photo_tagger.paths import folded, is_folder
 from photo_tagger.photos.formats import MEDIA, split_name
@@ -86,7 +85,7 @@ def copy_verified(source: Path, target: Path) -> Iterator[None]:
 
     Raises OSError, as when the target exists or the copy differs.
     """
-    draft, digest = target.with_name(f".photo-tagger-{secrets.token_hex(4)}.tmp"), hashlib.sha256()
+    draft, digest = temporary_name(target), hashlib.sha256()
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         with source.open("rb") as original, replacing(draft) as copy:

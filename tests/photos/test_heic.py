@@ -19,8 +19,9 @@ from photo_tagger.library.originals import rotated
 from photo_tagger.photos.decoders import heic
 from photo_tagger.photos.decoders.decoding import to_srgb
 from photo_tagger.photos.decoders.isobmff import HeifContainer, _boxes
+from photo_tagger.photos.formats import UnreadablePhoto
 from photo_tagger.photos.orientation import ORIENTATIONS
-from photo_tagger.photos.reading import UnreadablePhoto, read_bytes, read_draft, read_metadata, read_photo
+from photo_tagger.photos.reading import read_bytes, read_draft, read_metadata, read_photo
 from photo_tagger.vision.engine import SCAN_SIZE
 from tests.pictures import exif, packet, save
 

@@ -17,8 +17,9 @@ from PIL import Image, ImageCms, ImageFile
 from photo_tagger.exchange.tags import read_tags
 from photo_tagger.geometry import Box
 from photo_tagger.photos import previews
+from photo_tagger.photos.formats import UnreadablePhoto
 from photo_tagger.photos.orientation import ORIENTATIONS
-from photo_tagger.photos.reading import UnreadablePhoto, read_bytes, read_metadata, read_photo
+from photo_tagger.photos.reading import read_bytes, read_metadata, read_photo
 from tests.pictures import RED, exif, needs_exiftool, packet, picture, red_patch, save, save_dng, stored
 
 pillow_heif.register_heif_opener()

@@ -93,7 +93,8 @@ def test_a_worker_limits_opencv_whatever_the_environment_says(monkeypatch):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the process's memory maps")
 def test_reading_leaves_no_file_open_as_windows_could_not_move_it(tmp_path):
-    from photo_tagger.photos.reading import UnreadablePhoto, read_photo
+    from photo_tagger.photos.formats import UnreadablePhoto
+    from photo_tagger.photos.reading import read_photo
 
     save(tmp_path / "a.jpg")
     save(tmp_path / "a.webp")

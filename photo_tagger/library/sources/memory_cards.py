@@ -19,7 +19,7 @@ from photo_tagger.names import numbered
 from photo_tagger.paths import exists, foreign_library, is_folder, is_placeholder, resolved
 from photo_tagger.photos import memory_cards
 from photo_tagger.photos.finding import size_in_stamp
-from photo_tagger.photos.formats import RAW, VIDEOS, split_name
+from photo_tagger.photos.formats import RAW, VIDEOS, UnreadablePhoto, split_name
 from photo_tagger.photos.memory_cards import card_of, copy_verified, is_media, shots_in, signature
 from photo_tagger.plurals import count_media
 from photo_tagger.records.jobs import Progress
@@ -142,7 +142,7 @@ def _file_size(path: Path) -> int:
 
 def _day_of(shot: Shot) -> date:
     """By its metadata, or else by when the camera wrote it. A JPEG is quicker to read than its RAW file."""
-    from photo_tagger.photos.reading import UnreadablePhoto, read_metadata  # slow to import
+    from photo_tagger.photos.reading import read_metadata  # slow to import
 
     path = min(filter(is_media, shot), key=lambda path: split_name(path.name)[1] in RAW | VIDEOS)
     with suppress(UnreadablePhoto):

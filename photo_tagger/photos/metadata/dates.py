@@ -18,7 +18,7 @@ _FIRST_PHOTOGRAPH = datetime(1826, 1, 1)
 _RESET_YEARS = (1900, 1904, 1980, 2000, 2001, 2002)  # many clocks restart on 1 January of one of these
 _RESET_HOURS = 12
 _UNIX_ZERO_DAYS = (date(1969, 12, 31), date(1970, 1, 1))  # in any time zone
-_WIDEST_OFFSET = timedelta(hours=14)
+WIDEST_OFFSET = timedelta(hours=14)  # of a time zone from UTC
 
 _XMP_FIELDS = {
     "exif:DateTimeOriginal": DateSource.ORIGINAL,
@@ -93,7 +93,7 @@ def _corrections(in_sidecars: Sequence[CaptureTime], in_file: Sequence[CaptureTi
 def _is_near(moment: datetime, dates: Iterable[CaptureTime]) -> bool:
     """Whether this time in UTC could be one of these local times."""
     exact = (found.local for found in dates if found.precision == Precision.SECOND)
-    return any(abs(local - moment.replace(tzinfo=None)) <= _WIDEST_OFFSET for local in exact)
+    return any(abs(local - moment.replace(tzinfo=None)) <= WIDEST_OFFSET for local in exact)
 
 
 def parse_date(text: str, source: DateSource = DateSource.ORIGINAL) -> CaptureTime | None:
@@ -116,7 +116,7 @@ def parse_date(text: str, source: DateSource = DateSource.ORIGINAL) -> CaptureTi
 def _parse_offset(text: str) -> timedelta | None:
     with suppress(ValueError):
         offset = datetime.strptime(text.strip("\0 "), "%z").utcoffset()
-        return offset if offset is not None and abs(offset) <= _WIDEST_OFFSET else None
+        return offset if offset is not None and abs(offset) <= WIDEST_OFFSET else None
     return None
 
 

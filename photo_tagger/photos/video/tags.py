@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping
 from datetime import datetime, timedelta, timezone
 
-from photo_tagger.photos.metadata.dates import capture_time, parse_date
+from photo_tagger.photos.metadata.dates import WIDEST_OFFSET, capture_time, parse_date
 from photo_tagger.photos.video import avchd
 from photo_tagger.records.photos import CaptureTime, Precision
 
 _APPLE, _ANDROID = "com.apple.quicktime.", "com.android."
 _ISO_6709 = re.compile(r"([-+]\d\d?(?:\.\d+)?)([-+]\d{1,3}(?:\.\d+)?)(?![\d.])", re.ASCII)
-_ZONE_STEP, _WIDEST_OFFSET = timedelta(minutes=15), timedelta(hours=14)
+_ZONE_STEP = timedelta(minutes=15)
 _CLOCKS_AGREE = timedelta(minutes=2)
 
 
@@ -53,12 +53,12 @@ def _from_utc(utc: datetime, stated_offset: str, name: str, duration: float) -> 
     if not capture_time({"DateTimeOriginal": utc.isoformat()}):
         return {}  # a clock that was never set, which in another zone would not be known for one
     named = capture_time({}, name=name)
-    if named and abs(named.local - utc) > _WIDEST_OFFSET + timedelta(days=1):
+    if named and abs(named.local - utc) > WIDEST_OFFSET + timedelta(days=1):
         return {}  # the file was made from another, later
     if named and named.precision == Precision.SECOND and named.utc_offset is None:
         for start in (utc, utc - timedelta(seconds=duration)):
             offset = round((named.local - start) / _ZONE_STEP) * _ZONE_STEP
-            if abs(named.local - start - offset) <= _CLOCKS_AGREE and abs(offset) <= _WIDEST_OFFSET:
+            if abs(named.local - start - offset) <= _CLOCKS_AGREE and abs(offset) <= WIDEST_OFFSET:
                 # With no difference, the camera may as well have written its own clock.
                 return _local_time(named._replace(utc_offset=offset or None))
         return {}
