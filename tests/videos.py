@@ -11,6 +11,8 @@ from PIL import Image
 
 from tests.pictures import picture, stored
 
+APPLE = "com.apple.quicktime."  # starts the names of its tags
+IN_UTC = {"creation_time": "2019-07-04T22:30:00Z"}
 QUICKLY = {
     "libx264": {"preset": "veryfast", "crf": "15", "x264-params": "scenecut=0"},
     "libx265": {"preset": "ultrafast", "x265-params": "log-level=none:pools=none"},
@@ -27,6 +29,11 @@ MATRICES = {
     7: (0, -1, -1, 0),
     8: (0, -1, 1, 0),
 }
+
+
+def clock(seconds):
+    """A frame whose grey tells the time."""
+    return Image.new("RGB", (64, 48), (round(20 * seconds),) * 3)
 
 
 def save_video(
