@@ -108,6 +108,7 @@ class Reach(NamedTuple):
     days: int  # among the dated photos
     years: tuple[int, int] | None  # the first and the last
     others: tuple[Crop, ...]  # a few of the other crops, spread from the oldest to the newest
+    videos: int = 0  # how many of `photos` are videos
 
 
 class Question(NamedTuple):
