@@ -100,7 +100,7 @@ class Catalog:
         self._writer = threading.RLock()  # threads queue here, which is quicker than SQLite's polling
         try:
             with self._plain_errors():
-                migrations.bring_up_to_date(self._connection(), path)
+                self.was_migrated = migrations.bring_up_to_date(self._connection(), path)
                 self._choose_journal()
         except BaseException:
             self.close()

@@ -20,16 +20,16 @@ SCHEMA, UPGRADES = (Path(__file__).with_name(name) for name in ("schema", "upgra
 TOPICS = "photos people recognition detectors exchange marks places search albums content copies videos"
 
 
-def bring_up_to_date(db: sqlite3.Connection, path: Path) -> None:
-    """Create the catalogue, or migrate it in one transaction after setting a copy aside."""
+def bring_up_to_date(db: sqlite3.Connection, path: Path) -> bool:
+    """Create the catalogue, or migrate it in one transaction after setting a copy aside. True if migrated."""
     if _version(db, path) == VERSION:
-        return
+        return False
     if not os.access(path.parent, os.W_OK):
         raise UserError(f"The library in {path.parent} cannot be written to.")
     with FileLock(path.with_suffix(".migrating")):
         found = _version(db, path)  # another process may have done it meanwhile
         if found == VERSION:
-            return
+            return False
         if found:
             (aside := path.with_stem(f"{path.stem}-version-{found}")).touch(mode=0o600)
             with closing(sqlite3.connect(aside)) as copy:
@@ -43,6 +43,7 @@ def bring_up_to_date(db: sqlite3.Connection, path: Path) -> None:
                 f"BEGIN IMMEDIATE; {''.join(steps)} "
                 f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};"
             )
+    return bool(found)
 
 
 def _upgrade(db: sqlite3.Connection, found: int) -> list[str]:

@@ -1,9 +1,14 @@
-"""The line that says, after a scan, what is new."""
+"""The lines that say what is new: after a scan, and after an upgrade."""
 
 from PySide6.QtCore import QObject
 
 from photo_tagger.gui.workspace import Notice, Workspace
 from photo_tagger.library.browsing.news import Arrivals
+
+_UPGRADED = (
+    "Your library has been upgraded. Its photos are analysed once more, with better models, and its videos "
+    "are added. All your names and tags stay, and you can carry on meanwhile."
+)
 
 
 class NewsReporter(QObject):
@@ -14,6 +19,8 @@ class NewsReporter(QObject):
         self._workspace, self._notices, self._news = workspace, notices, workspace.library.news
         self._reported_from = self._reported_to = self._news.bookmark()
         workspace.scan_finished.connect(self._read)
+        if workspace.library.catalog.was_migrated:
+            workspace.notice_posted.emit(Notice("upgrade", _UPGRADED, is_offer=True))
 
     def _read(self) -> None:
         if "news" not in self._notices:
