@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 HEADING_HEIGHT = 38
 _SECTION_GAP = 16
 _NARROWEST_SECTION = 290  # room for a heading
-_LETTER_WIDTH, _DETAIL_WIDTH = 9, 70  # a long title gets more
+_LETTER_WIDTH, _DETAIL_WIDTH = 9, 90  # a long title gets more
 _STRETCH = 1.2  # a section's last row may grow this much to fill the width
 _ASPECTS = (0.5, 3.0)  # beyond these a tile is cropped
 

@@ -24,6 +24,7 @@ T = TypeVar("T")
 DIALOG_WIDTH = 380
 _QUICK_SECONDS = 0.4
 _TOAST_MS = 6000
+_WIDEST_MESSAGE = 600
 
 
 class Dialog(QDialog):
@@ -195,7 +196,16 @@ class Toast(BottomPanel):
             return
         if message != self.message.text() or self.isHidden():
             QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, message))
-        self.message.setText(message)
+        self._set_text(message)
         self.undo_button.setVisible(undoable)
         self.appear()
         self._timer.start()
+
+    def _set_text(self, message: str) -> None:
+        """A long message wraps. Left to itself, a wrapping label would break short ones too."""
+        text = self.message
+        text.ensurePolished()
+        width = text.fontMetrics().horizontalAdvance(message) + 2
+        text.setWordWrap(width > _WIDEST_MESSAGE)
+        text.setText(message)
+        text.setFixedWidth(min(width, _WIDEST_MESSAGE))

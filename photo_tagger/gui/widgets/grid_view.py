@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QFont, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from photo_tagger.gui.widgets import theme
@@ -21,6 +21,7 @@ from photo_tagger.gui.widgets.previews import PreviewCache
 
 _TOP, _FOOT = 6, 84  # margins; the bottom one leaves room for the selection bar
 _MOST_ARRANGED_AT_ONCE = 10_000  # photos; squares are quick at any number
+_SHORTEST_CUT_DETAIL = 160  # pixels; a heading with less room shows its detail whole, or not at all
 
 
 class TileState(NamedTuple):
@@ -127,16 +128,10 @@ class GridView(QAbstractScrollArea):
 
     def _paint_heading(self, painter: QPainter, rect: QRect, heading: SectionHeading) -> None:
         section = self.contents.sections[heading.section]
-        baseline = rect.bottom() - 9
-        for text, font, role in (
-            (section.title, theme.font(14, QFont.Weight.DemiBold), "text"),
-            (self.detail_of(section), theme.font(13), "muted"),
-        ):
-            painter.setFont(font)
-            painter.setPen(theme.colour(role))
-            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, rect.width())
-            painter.drawText(rect.left(), baseline, text)
-            rect.setLeft(rect.left() + painter.fontMetrics().horizontalAdvance(text) + 10)
+        _paint_text(painter, rect, section.title, theme.font(14, QFont.Weight.DemiBold), "text")
+        detail, font = self.detail_of(section), theme.font(13)
+        if rect.width() >= min(QFontMetrics(font).horizontalAdvance(detail), _SHORTEST_CUT_DETAIL):
+            _paint_text(painter, rect, detail, font, "muted")
 
     def _origin(self) -> QPoint:
         return QPoint(MARGIN, _TOP - self.verticalScrollBar().value())
@@ -176,3 +171,14 @@ class GridView(QAbstractScrollArea):
     def _show_handle_if_needed(self, _: int, maximum: int) -> None:
         # Hiding the bar would change the width, and so the layout that decides whether it is needed.
         self.verticalScrollBar().setEnabled(maximum > 0)
+
+
+def _paint_text(painter: QPainter, room: QRect, text: str, font: QFont, role: str) -> None:
+    """Paint a part of a heading at the left of `room`, which shrinks by as much."""
+    painter.setFont(font)
+    painter.setPen(theme.colour(role))
+    metrics = painter.fontMetrics()
+    if metrics.horizontalAdvance(text) > room.width():
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width())
+    painter.drawText(room.left(), room.bottom() - 9, text)
+    room.setLeft(room.left() + metrics.horizontalAdvance(text) + 10)

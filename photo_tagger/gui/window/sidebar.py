@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from photo_tagger.gui.actions.albums import AlbumCommands
@@ -28,6 +29,8 @@ from photo_tagger.records.albums import Album
 _RECOUNT_MS = 1000
 _MOST_ALBUMS = 4
 _ICON_SIZE = 19
+_ROW, _TIGHTEST_ROW, _ROW_GAP = 30, 24, 1
+_TOP_MARGIN, _MARGIN = 14, 10
 
 
 class SidebarEntry(LayoutButton):
@@ -41,7 +44,7 @@ class SidebarEntry(LayoutButton):
         self.badge.setFixedHeight(18)
         self.badge.setMinimumWidth(18)
         self.badge.hide()
-        layout.addStrut(30)
+        self.setFixedHeight(_ROW)
 
     def nextCheckState(self) -> None:
         """A click does not toggle it: the window decides which entry is highlighted."""
@@ -67,19 +70,21 @@ class Sidebar(QFrame):
             for key, each in DESTINATIONS.items()
         }
         self.albums: dict[Album, SidebarEntry] = {}
+        self._latest: list[Album] = []  # the same albums, the last used first
         self.destination = "photos"
         self._album_id: int | None = None
         self._with_contents = {"photos", "folders", "settings"}
         self._revealed: Collection[str] = ()
         self._headings = {title: _heading(title) for title in GROUPS if title}
-        self._album_rows, groups = column(spacing=1), column(spacing=1, margins=(10, 18, 10, 0))
+        self._album_rows = column(spacing=_ROW_GAP)
+        groups = column(spacing=_ROW_GAP, margins=(_MARGIN, _TOP_MARGIN, _MARGIN, 0))
         for title, keys in GROUPS.items():
             for widget in filter(None, [self._headings.get(title), *map(self.entries.get, keys)]):
                 groups.addWidget(widget)
             if "albums" in keys:
                 groups.addLayout(self._album_rows)
-        self._top = scrolled(column(groups, STRETCH))
-        self.setLayout(column(self._top, column(self.entries["settings"], margins=10), spacing=0))
+        self._top = scrolled(column(groups, STRETCH, spacing=0))
+        self.setLayout(column(self._top, column(self.entries["settings"], margins=_MARGIN), spacing=0))
         self._refresh_timer = QTimer(self, singleShot=True, interval=_RECOUNT_MS)
         self._refresh_timer.timeout.connect(self._refresh)
         workspace.edited.connect(self._refresh)
@@ -110,16 +115,31 @@ class Sidebar(QFrame):
         )
         return next(found, None)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._update()
+
     def _update(self) -> None:
+        albums = self._fit({*self._with_contents, self.destination})  # a drag must not move the albums away
         listed = {*self._with_contents, *self._revealed, self.destination}
-        in_album = any(album.id == self._album_id for album in self.albums)
+        in_album = any(album.id == self._album_id for album in albums)
         for key, entry in self.entries.items():
             entry.setVisible(key in listed)
             entry.highlight(key == self.destination and not in_album)
         for album, entry in self.albums.items():
+            entry.setVisible(album in albums)
             entry.highlight(album.id == self._album_id)
         for title, heading in self._headings.items():
             heading.setVisible(not listed.isdisjoint(GROUPS[title]))
+
+    def _fit(self, listed: set[str]) -> list[Album]:
+        """Tighten the rows as far as the height demands, and return the albums that still have room."""
+        headings = sum(not listed.isdisjoint(GROUPS[title]) for title in self._headings)
+        room, rows = self.height() - _TOP_MARGIN - _ROW - 2 * _MARGIN, len(listed - {"settings"}) + headings
+        height = min(max(room // (rows + len(self._latest)) - _ROW_GAP, _TIGHTEST_ROW), _ROW)
+        pages = (entry for key, entry in self.entries.items() if key != "settings")
+        for widget in (*pages, *self.albums.values(), *self._headings.values()):
+            widget.setFixedHeight(height)
+        return self._latest[: max(room // (height + _ROW_GAP) - rows, 0)]
 
     def _refresh(self) -> None:
         library, run = self._workspace.library, partial(self._workspace.background.run, self)
@@ -140,11 +160,12 @@ class Sidebar(QFrame):
 
     def _show_albums(self, latest: list[Album]) -> None:
         """In order of name, so that an album does not move when a photo is dropped on it."""
-        albums = sorted(latest[:_MOST_ALBUMS], key=lambda album: album.name.casefold())
+        self._latest = latest[:_MOST_ALBUMS]
+        albums = sorted(self._latest, key=lambda album: album.name.casefold())
         if albums != list(self.albums):
             self.albums = {album: self._album_entry(album) for album in albums}
             refill(self._album_rows, [*self.albums.values()])
-            self._update()
+        self._update()
 
     def _album_entry(self, album: Album) -> SidebarEntry:
         workspace = self._workspace
@@ -160,5 +181,6 @@ class Sidebar(QFrame):
 
 def _heading(title: str) -> QLabel:
     heading = label(title, "small")
-    heading.setContentsMargins(10, 14, 0, 3)
+    heading.setAlignment(Qt.AlignmentFlag.AlignBottom)
+    heading.setContentsMargins(10, 0, 0, 3)
     return heading
