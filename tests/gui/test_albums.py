@@ -1,5 +1,6 @@
 from datetime import date, timedelta
 
+from photo_tagger.errors import UserError
 from photo_tagger.gui.desktop import PhotoData
 from photo_tagger.gui.pages.albums import AlbumPage, AlbumsPage
 from tests.fakes import Figure, add_photo, finish
@@ -136,3 +137,14 @@ def test_on_this_day_shows_todays_date_in_earlier_years(newcomer, tmp_path):
     assert "today" in listed(user)
     user.go("today")
     assert ids(user) == photos[:1]
+
+
+def test_an_album_whose_search_fails_says_why_under_its_name(named, user, monkeypatch):
+    def refuse(_):
+        raise UserError("That search cannot be run.")
+
+    user.library.albums.save_search("Hers", "Ann")
+    monkeypatch.setattr(user.library.photos, "events", refuse)
+    user.window.workspace.album_requested.emit(user.library.albums.called("Hers").id)
+    user.wait()
+    assert (user.page.album.name, user.sees("That search cannot be run.")) == ("Hers", True)

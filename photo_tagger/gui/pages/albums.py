@@ -7,7 +7,9 @@ from typing import NamedTuple
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter
 
+from photo_tagger.errors import UserError
 from photo_tagger.gui.actions.albums import AlbumCommands
+from photo_tagger.gui.actions.content import offer_message
 from photo_tagger.gui.pages.galleries import PhotoGallery, by_addition, by_event, in_order
 from photo_tagger.gui.pages.page import CardsPage, Page, header
 from photo_tagger.gui.widgets.arrangement import GridContents, GridSection
@@ -27,6 +29,7 @@ from photo_tagger.gui.widgets.grid import Grid
 from photo_tagger.gui.widgets.grid_view import TileState
 from photo_tagger.gui.widgets.tiles import CardTiles, paint_badge
 from photo_tagger.gui.workspace import Workspace
+from photo_tagger.library.content.search import ContentSearchOff
 from photo_tagger.query import Query, read
 from photo_tagger.records.albums import Album, AlbumCard
 
@@ -84,6 +87,9 @@ class _TitledPhotosPage(Page):
         self.setLayout(column(top, self.gallery, spacing=0))
         self.setFocusProxy(self.gallery)
 
+    def present_failure(self, message: str) -> None:
+        self._show(GridContents(), _failure(message))
+
     def _show(self, contents: GridContents, empty_message: EmptyMessage) -> None:
         self.gallery.present(contents, empty_message)
         self._count.setText(self.workspace.counted(contents.keys) if contents.items else "")
@@ -116,6 +122,7 @@ class RecentlyAddedPage(FixedSearchPage):
 class _AlbumData(NamedTuple):
     album: Album
     contents: GridContents
+    error: UserError | None = None  # why its search cannot be run
 
 
 class AlbumPage(_TitledPhotosPage):
@@ -147,9 +154,12 @@ class AlbumPage(_TitledPhotosPage):
         def read_album() -> _AlbumData | None:
             if (album := library.albums.get(album_id)) is None:
                 return None
-            if not album.is_picked:
+            if album.is_picked:
+                return _AlbumData(album, in_order(library.photos.tiles(library.albums.photos_of(album_id))))
+            try:
                 return _AlbumData(album, by_event(library.photos.events(read(album.query))))
-            return _AlbumData(album, in_order(library.photos.tiles(library.albums.photos_of(album_id))))
+            except UserError as error:
+                return _AlbumData(album, GridContents(), error)
 
         return read_album
 
@@ -159,8 +169,15 @@ class AlbumPage(_TitledPhotosPage):
             return
         self.album = data.album
         self._title.setText(self.album.name)
+        self._show(data.contents, self._empty_message(data.error))
+
+    def _empty_message(self, error: UserError | None) -> EmptyMessage:
+        if isinstance(error, ContentSearchOff):
+            return offer_message(self.workspace)
+        if error:
+            return _failure(str(error))
         advice = _HOW_TO_ADD if self.album.is_picked else "Photos that match its search will appear here."
-        self._show(data.contents, EmptyMessage("album", "This album is empty", advice))
+        return EmptyMessage("album", "This album is empty", advice)
 
     def can_move(self, photos: list[int], target: int) -> bool:
         shown = self.gallery.grid.contents.index_of
@@ -191,3 +208,7 @@ class AlbumPage(_TitledPhotosPage):
     def _set_cover(self) -> None:
         album, photo = self.album, self.gallery.ids[0]
         self.workspace.edit(lambda: self.library.albums.set_cover(album.id, photo), "Changed the cover")
+
+
+def _failure(reason: str) -> EmptyMessage:
+    return EmptyMessage("warning", "These photos cannot be shown", reason)
