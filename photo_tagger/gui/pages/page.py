@@ -106,8 +106,8 @@ class Page(QWidget):
 
     def _schedule_refresh(self) -> None:
         self._stale = True
-        if not self._reading and not self._refresh_timer.isActive():
-            wait = self._next_read_at - time.monotonic() if self.workspace.indexing else 0
+        if not self._reading:
+            wait = self._next_read_at - time.monotonic() if self.workspace.jobs else 0
             self._refresh_timer.start(max(round(1000 * wait), 0))
 
     def _user_is_busy(self) -> bool:
