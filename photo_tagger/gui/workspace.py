@@ -126,12 +126,22 @@ class Workspace(QObject):
     def count_videos(self, ids: Collection[int]) -> int:
         return len(self._videos.intersection(ids))
 
+    def noun_for(self, ids: Collection[int]) -> str:
+        return media_noun(len(set(ids)), self.count_videos(ids))
+
     def counted(self, ids: Collection[int], changed: int | None = None) -> str:
-        """Such as "3 photos and 1 video". If an edit changed only some of them, it counts those."""
-        videos = self.count_videos(ids)
-        if changed in (None, len(ids)):
-            return count_media(len(ids), videos)
-        return count(changed or 0, media_noun(len(ids), videos))
+        """Such as "3 photos and 1 video". If an edit changed only some of them, it counts those.
+
+        A photo's id may come once for each appearance in it.
+        """
+        total, videos = len(set(ids)), self.count_videos(ids)
+        if changed is None or changed == len(ids):
+            return count_media(total, videos)
+        return count(min(changed, total), self.noun_for(ids))
+
+    def counted_anywhere(self, number: int) -> str:
+        """For some of the library, not known by id: "3 photos", or "3 items" if it has any video."""
+        return count(number, "item" if self._videos else "photo")
 
     def close(self) -> None:
         self.closing.emit()

@@ -129,3 +129,21 @@ def test_a_description_offers_the_model_and_shows_its_matches_once_that_is_here(
     arrived.set()
     user.wait()
     assert [tile.id for tile in user.items] == [ids["red"], ids["orange"], ids["amber"]]
+
+
+def test_a_search_does_not_give_up_on_photos_that_are_not_indexed(user, store):
+    install_siglip(store)
+    user.library.content.turn(True)
+    user.window.search("shows:flowers")
+    user.wait()
+    assert (user.sees("No match so far"), user.sees("No photo matches")) == (True, False)
+
+
+def test_an_album_of_a_description_offers_to_turn_the_search_back_on(indexed, user):
+    user.library.albums.save_search("Garden", "shows:flowers")
+    user.library.content.turn(False)
+    user.window.workspace.album_requested.emit(user.library.albums.called("Garden").id)
+    user.wait()
+    assert (user.sees("Garden"), user.toast) == (True, None)
+    user.click("Turn on")
+    assert user.items

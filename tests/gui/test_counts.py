@@ -3,6 +3,8 @@
 import pytest
 from PIL import Image
 
+from photo_tagger.gui.window.main import MainWindow
+from photo_tagger.gui.workspace import Workspace
 from photo_tagger.plurals import count_items, count_media
 from tests.located import save_at
 from tests.scans import scan
@@ -59,3 +61,34 @@ def test_hidden_photos_are_counted_neither_in_places_nor_in_folders(mixed, newco
     assert user.grid.tiles.describe(user.items[0]).endswith("France, 1 photo")
     user.go("folders")
     assert user.sees("1 photo and 1 video") and user.page.tree.topLevelItem(0).text(1) == "2 items"
+
+
+def test_names_exports_and_folders_call_a_video_a_video(album, library, use, preferences):
+    def visitor(_):
+        image = Image.new("RGB", (96, 64), "green")
+        image.paste("red", (12, 16, 36, 32))
+        return image
+
+    save_video(album / "clip.mp4", 4, visitor, rate=2)
+    scan(library, album)
+    user = use(MainWindow(Workspace(library, preferences)))
+    user.select(0)
+    user.choose_for_tile(0, "Export tags…")
+    assert user.sees("Export the tags of 1 video")
+    user.click("Cancel")
+    user.go("people")
+    user.click("Leftovers")
+    user.select(0)
+    user.press("T")
+    user.enter("Ann")
+    assert user.toast == "Tagged 1 video as Ann"
+    user.go("folders")
+    user.click("Remove from the library")
+    assert user.sees("Its 1 video will leave")
+
+
+def test_several_appearances_in_one_video_count_once(mixed, newcomer, album):
+    clip, photo = (newcomer.library.photos.at(album / name) for name in ("clip.mp4", "1.jpg"))
+    counted = newcomer.window.workspace.counted
+    assert counted([clip, clip, photo], changed=3) == "1 photo and 1 video"
+    assert counted([clip, clip, clip], changed=2) == "1 video"

@@ -146,7 +146,7 @@ def test_a_scan_shows_progress_pauses_and_stops_when_the_window_closes(newcomer,
 
 def test_progress_counts_from_the_first_photo_that_is_done():
     message = [progress_text(Progress("reading", done, total)) for done, total in ((0, 0), (0, 1), (2, 30))]
-    assert message == ["Looking at photos…", "Looking at 1 photo…", "Looking at 2 of 30 photos"]
+    assert message == ["Reading…", "Reading · 0 of 1", "Reading · 2 of 30"]
 
 
 def test_choosing_the_built_in_engine_withdraws_the_notice_about_models(album, newcomer):

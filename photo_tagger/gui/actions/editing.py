@@ -15,10 +15,11 @@ from photo_tagger.gui.widgets.dialogs import DIALOG_WIDTH, ask_date, confirm, in
 from photo_tagger.gui.widgets.name_picker import NamePicker
 from photo_tagger.gui.widgets.wording import isolated, listing
 from photo_tagger.gui.workspace import PendingEdit, Workspace
-from photo_tagger.plurals import count, count_media
+from photo_tagger.plurals import count, count_media, media_noun
 from photo_tagger.records.jobs import Outcome
-from photo_tagger.records.people import Card, Crop, Division, MergePreview
+from photo_tagger.records.people import Card, Crop, Division, MergePreview, Tag
 
+Appearances = Sequence[Crop | Tag]
 FaceRow = tuple[str, list[int]]  # a caption, and the appearances to show under it
 
 
@@ -56,45 +57,47 @@ class Editing:
 
     # Appearances
 
-    def name(self, appearances: Sequence[int], near: QRect, current: str = "") -> None:
+    def name(self, appearances: Appearances, near: QRect, current: str = "") -> None:
         def give(name: str, _: bool) -> None:
-            self._edit(lambda: self._decide.name(appearances, name), "Tagged {} as", name)
+            self._edit(partial(self._decide.name, name=name), appearances, "Tagged {} as", name)
 
-        self.ask_name(near, give, like=appearances[0], current=current)
+        self.ask_name(near, give, like=appearances[0].id, current=current)
 
-    def confirm(self, appearances: Sequence[int]) -> None:
-        self._edit(lambda: self._decide.confirm(appearances), "Confirmed {}")
+    def confirm(self, appearances: Appearances) -> None:
+        self._edit(self._decide.confirm, appearances, "Confirmed {}")
 
-    def reject(self, appearances: Sequence[int]) -> None:
-        self._edit(lambda: self._decide.reject(appearances), "Took the name off {}")
+    def reject(self, appearances: Appearances) -> None:
+        self._edit(self._decide.reject, appearances, "Took the name off {}")
 
-    def ignore(self, appearances: Sequence[int]) -> None:
-        self._edit(lambda: self._decide.ignore(appearances), "Hidden in {}")
+    def leave_group(self, card: Card, appearances: Appearances) -> None:
+        self._edit(partial(self._decide.leave_group, card.id), appearances, "Took {} out of the group")
 
-    def restore(self, appearances: Sequence[int]) -> None:
-        self._edit(lambda: self._decide.restore(appearances), "Shown again in {}")
+    def ignore(self, appearances: Appearances) -> None:
+        self._edit(self._decide.ignore, appearances, "Hidden in {}")
 
-    def split_off(self, appearances: Sequence[int]) -> None:
-        self._edit(lambda: self._decide.split_off(appearances), "Made a new group of {}")
+    def restore(self, appearances: Appearances) -> None:
+        self._edit(self._decide.restore, appearances, "Shown again in {}")
 
-    def offer_division(self, card: Card, one: int, other: int) -> None:
+    def split_off(self, appearances: Appearances) -> None:
+        self._edit(self._decide.split_off, appearances, "Made a new group of {}")
+
+    def offer_division(self, card: Card, one: Crop, other: Crop) -> None:
         """Divide a card that mixes two individuals, given a crop of each."""
 
+        def side(words: str, crops: list[Crop]) -> FaceRow:
+            photos = self._workspace.counted([crop.photo_id for crop in crops])
+            return f"{words} {photos}", [crop.id for crop in crops]
+
         def ask(division: Division) -> None:
-            staying, leaving = ([crop.id for crop in side] for side in division)
+            staying, leaving = division
             stays = f"{isolated(card.name)} keeps" if card.name else "This group keeps"
-            sides = self._face_rows(
-                [
-                    (f"{stays} {count(len(staying), 'photo')}", staying),
-                    (f"A new group takes {count(len(leaving), 'photo')}", leaving),
-                ]
-            )
+            sides = self._face_rows([side(stays, staying), side("A new group takes", leaving)])
             text = "Each crop goes with the one that it looks more like. Those that you confirmed stay."
             confirm(self._page, "Divide in two?", text, "Divide", lambda: self.split_off(leaving), sides)
 
         people = self._library.people
         self._workspace.background.run(
-            self._page, lambda: people.division(card.id, one, other), ask, topic="divide"
+            self._page, lambda: people.division(card.id, one.id, other.id), ask, topic="divide"
         )
 
     # Cards
@@ -162,14 +165,19 @@ class Editing:
 
     def merge(self, cards: Sequence[Card], into: Card) -> None:
         ids, whom = [card.id for card in cards], isolated(into.name or "the group")
-        merged = into._replace(photos=into.photos + sum(card.photos for card in cards), is_group=False)
+        noun, everyone = _noun_for(cards), [into, *cards]
+        merged = into._replace(
+            photos=sum(card.photos for card in everyone),
+            videos=sum(card.videos for card in everyone),
+            is_group=False,
+        )
         self._workspace.edit(
             lambda: self._decide.merge(ids, into.id),
             lambda done: (
-                f"Added {count(done.changed, 'photo')} to {whom}" if done.changed else f"Merged with {whom}"
+                f"Added {count(done.changed, noun)} to {whom}" if done.changed else f"Merged with {whom}"
             ),
             lambda done: self._workspace.cards_merged.emit(ids, done.card),
-            PendingEdit([into, *cards], [merged]),
+            PendingEdit(everyone, [merged]),
         )
 
     def hide(self, cards: Sequence[Card]) -> None:
@@ -250,12 +258,20 @@ class Editing:
         card.setFixedWidth(DIALOG_WIDTH)
         return card
 
-    def _edit(self, change: Callable[[], Outcome], message: str, name: str = "") -> None:
+    def _edit(
+        self, change: Callable[[list[int]], Outcome], appearances: Appearances, message: str, name: str = ""
+    ) -> None:
         """Report the edit as `message`, with the number of photos in its braces, followed by the name."""
+        photos, counted = [each.photo_id for each in appearances], self._workspace.counted
         self._workspace.edit(
-            change,
-            lambda outcome: f"{message.format(count(outcome.changed, 'photo'))} {isolated(name)}".strip(),
+            partial(change, [each.id for each in appearances]),
+            lambda outcome: f"{message.format(counted(photos, outcome.changed))} {isolated(name)}".strip(),
         )
+
+
+def _noun_for(cards: Sequence[Card]) -> str:
+    """What to call some of the photos or videos on these cards."""
+    return media_noun(sum(card.photos for card in cards), sum(card.videos for card in cards))
 
 
 def _row_of(card: Card, crops: Sequence[Crop]) -> FaceRow:
@@ -269,15 +285,15 @@ def _row_of(card: Card, crops: Sequence[Crop]) -> FaceRow:
 def _merge_text(merge: MergePreview, others: Sequence[Card]) -> str:
     names = listing([card.name for card in others if card.name])
     whom = isolated(merge.into.name or "the first group")
-    sentences = []
+    noun, sentences = _noun_for(others), []
     if merge.joining:
-        sentences.append(f"{count(merge.joining, 'photo')}{names and f' of {names}'} will join {whom}.")
+        sentences.append(f"{count(merge.joining, noun)}{names and f' of {names}'} will join {whom}.")
     elif not merge.staying:
         sentences.append(f"{names or 'The other'} will become {whom}.")
     if merge.together:
-        together = f"They appear side by side in {count(merge.together, 'photo')}"
+        together = f"They appear side by side in {count(merge.together, noun)}"
         sentences.append(f"{together}, so they may well be different.")
     if merge.staying:
         reasons = f"already showing {whom}, rejected earlier, or taken before the birth date"
-        sentences.append(f"{count(merge.staying, 'photo')} will stay behind ({reasons}).")
+        sentences.append(f"{count(merge.staying, noun)} will stay behind ({reasons}).")
     return " ".join(sentences)

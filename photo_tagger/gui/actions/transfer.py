@@ -39,7 +39,7 @@ def offer_export(workspace: Workspace, parent: QWidget, photos: Sequence[int] | 
     window, library = parent.window(), workspace.library
 
     def ask(found: tuple[ExportChoices, TagCounts, int]) -> None:
-        dialog = ExportDialog(window, photos, *found)
+        dialog = ExportDialog(workspace, window, photos, *found)
         dialog.accepted.connect(lambda: export(dialog.choices))
         dialog.open()
 
@@ -64,6 +64,7 @@ def offer_export(workspace: Workspace, parent: QWidget, photos: Sequence[int] | 
 class ExportDialog(Dialog):
     def __init__(
         self,
+        workspace: Workspace,
         window: QWidget,
         photos: Sequence[int] | None,
         last: ExportChoices,
@@ -74,10 +75,10 @@ class ExportDialog(Dialog):
         buttons = {form: QRadioButton(title) for form, (title, _) in forms.items()}
         rows = (explained(buttons[form], detail) for form, (_, detail) in forms.items())
         automatic = QCheckBox("Include automatic tags")
-        title = "Export tags" if photos is None else f"Export the tags of {count(len(photos), 'photo')}"
+        title = "Export tags" if photos is None else f"Export the tags of {workspace.counted(photos)}"
         text = f"{count(counts.confirmed, 'confirmed tag')} and {count(counts.automatic, 'automatic tag')}."
         if stale:
-            text += f" {out_of_date_text(stale)}"
+            text += f" {out_of_date_text(workspace, stale)}"
         card = frame(column(*rows, spacing=12, margins=14), "picked")
         option = explained(automatic, "Without this, XMP gains only the tags that you confirmed.")
         super().__init__(window, title, text, "Export", 2, card, 2, option, width=460)
@@ -95,8 +96,9 @@ class ExportDialog(Dialog):
         return self._last._replace(form=form, automatic=self._automatic.isChecked())
 
 
-def out_of_date_text(photos: int) -> str:
-    return f"{count(photos, 'photo')} {'is' if photos == 1 else 'are'} out of date in other programs."
+def out_of_date_text(workspace: Workspace, photos: int) -> str:
+    verb = "is" if photos == 1 else "are"
+    return f"{workspace.counted_anywhere(photos)} {verb} out of date in other programs."
 
 
 def explained(choice: QAbstractButton, detail: str, *more: QWidget) -> QBoxLayout:

@@ -31,7 +31,7 @@ from photo_tagger.gui.widgets.dialogs import inform
 from photo_tagger.gui.widgets.gallery import EmptyMessage
 from photo_tagger.gui.workspace import Workspace
 from photo_tagger.library.detectors.detectors import STRICTNESS
-from photo_tagger.plurals import count
+from photo_tagger.plurals import count, count_media
 from photo_tagger.records.detectors import DetectorCard
 
 _WIDTH, _PADDING = 288, 18
@@ -91,7 +91,7 @@ class DetectorPage(ProfilePage):
         suggested = f" · {card.suggested:,} suggested" if card.suggested else ""
         kind = "Taught search" if card.description else card.kind.capitalize()
         self.views.setVisible(not card.description)  # it has no samples
-        self._set_heading(card.name, f"{kind} · {count(card.photos, 'photo')}{suggested}")
+        self._set_heading(card.name, f"{kind} · {count_media(card.photos, card.videos)}{suggested}")
         self.panel.present(card, data.drawing)
         self._show(data.contents)
 
@@ -246,7 +246,7 @@ class DetectorPanel(QWidget):
             self.drawing.setFixedHeight(
                 min((_WIDTH - 2 * _PADDING) * drawing.height() // drawing.width(), 252)
             )
-        self._unsearched.setText(f"{count(card.unsearched, 'photo')} not searched yet")
+        self._unsearched.setText(f"{self._workspace.counted_anywhere(card.unsearched)} not searched yet")
         self._unfinished.setVisible(bool(card.unsearched) and not self._workspace.indexing)
 
     def _enlarge(self) -> None:

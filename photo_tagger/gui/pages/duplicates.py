@@ -133,7 +133,7 @@ class DuplicatesPage(Page):
         photo_ids = self._separable()
         self.workspace.edit(
             lambda: self.library.duplicates.separate(photo_ids),
-            lambda outcome: f"{count(outcome.changed, 'photo')} will be shown separately",
+            lambda outcome: f"{self.workspace.counted(photo_ids, outcome.changed)} will be shown separately",
         )
 
     def _keep_targets(self) -> None:

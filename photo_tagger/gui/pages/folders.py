@@ -111,11 +111,9 @@ class FoldersPage(Page):
         def read() -> _FoldersData:
             folders, skipped = library.folders.all(), library.folders.problems()
             skipped.sort(key=_is_expected)
-            tree = library.folders.tree()
-            listed = {branch.path: branch.photos for branch in tree}
             return _FoldersData(
-                [folder._replace(photos=listed.get(folder.path, 0)) for folder in folders],
-                tree,
+                folders,
+                library.folders.tree(),
                 skipped,
                 [(_breadcrumbs(problem.path, folders), problem.reason) for problem in skipped],
             )
@@ -172,7 +170,9 @@ class FoldersPage(Page):
         elif folder.missing:
             layout.addWidget(button(f"{count(folder.missing, 'file')} missing…", self._purge, "link"))
         layout.addWidget(label(contents, "muted"))
-        layout.addWidget(icon_button("trash", "Remove from the library", lambda: self._remove(folder)))
+        layout.addWidget(
+            icon_button("trash", "Remove from the library", lambda: self._remove(folder, contents))
+        )
         card = frame(layout, "card")
         card.setFixedHeight(_CARD_HEIGHT - 8)
         return card
@@ -223,9 +223,9 @@ class FoldersPage(Page):
     def _retry(self) -> None:
         self.workspace.write(self.library.folders.retry_problems, lambda _: self.workspace.scan())
 
-    def _remove(self, folder: Folder) -> None:
+    def _remove(self, folder: Folder, contents: str) -> None:
         text = (
-            f"Its {count(folder.photos, 'photo')} will leave the library, but stay on your disk. "
+            f"Its {contents or 'photos'} will leave the library, but stay on your disk. "
             "The names come back if you add it again."
         )
         title = f"Remove {isolated(folder.path.name)}?"

@@ -147,8 +147,8 @@ class CropGallery(GalleryView):
         self.add_commands(Command("Open photo", lambda: self._open(self.grid.targets[0]), "photos"), None)
 
     @property
-    def ids(self) -> list[int]:
-        return [crop.id for crop in self.grid.targets]
+    def crops(self) -> list[Crop]:
+        return self.grid.targets
 
     def _open(self, crop: Crop) -> None:
         contents = self.grid.contents

@@ -57,7 +57,7 @@ class PeoplePage(Page):
         self.leftovers, self.hidden = self._make_leftovers(), CropGallery(self)
         self.hidden.add_commands(
             Command(
-                "Show again", lambda: self.editing.restore(self.hidden.ids), "show", ("H",), prominent=True
+                "Show again", lambda: self.editing.restore(self.hidden.crops), "show", ("H",), prominent=True
             )
         )
         self._galleries = {"cards": self.cards, "leftovers": self.leftovers, "hidden": self.hidden}
@@ -263,20 +263,20 @@ class PeoplePage(Page):
         gallery.add_commands(
             Command(
                 "Name…",
-                lambda: editing.name(gallery.ids, gallery.near_targets()),
+                lambda: editing.name(gallery.crops, gallery.near_targets()),
                 "edit",
                 ("T", "F2"),
                 prominent=True,
             ),
             Command(
                 "Group",
-                lambda: editing.split_off(gallery.ids),
+                lambda: editing.split_off(gallery.crops),
                 "merge",
                 ("M",),
                 lambda: gallery.grid.target_count > 1,
                 prominent=True,
             ),
-            Command("Hide", lambda: editing.ignore(gallery.ids), "hide", ("H", "Del"), prominent=True),
+            Command("Hide", lambda: editing.ignore(gallery.crops), "hide", ("H", "Del"), prominent=True),
         )
         return gallery
 

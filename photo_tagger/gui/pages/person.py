@@ -132,7 +132,8 @@ class PersonPage(ProfilePage):
             names = tuple(Name(card.name) for card in (self.card, other) if card.name)
             self.workspace.search_requested.emit(write(AllOf(names)))
 
-        return self._row(other, f"{count(photos, 'photo')} together", find_both)
+        noun = "item" if self.card.videos and other.videos else "photo"
+        return self._row(other, f"{count(photos, noun)} together", find_both)
 
     def _row(self, card: Card, detail: str, run: Callable[[], object], *extras: QWidget) -> QWidget:
         name = card.name or "Unnamed"
@@ -151,48 +152,44 @@ class PersonPage(ProfilePage):
         gallery, editing, decide = CropGallery(self), self.editing, self.library.decide
 
         def unconfirmed() -> bool:
-            return bool(self.card.name) and any(crop.status != "confirmed" for crop in gallery.grid.targets)
+            return bool(self.card.name) and any(crop.status != "confirmed" for crop in gallery.crops)
 
         def two_members() -> bool:
             return gallery.grid.target_count == 2 and all(
-                crop.status != "suggested" for crop in gallery.grid.targets
+                crop.status != "suggested" for crop in gallery.crops
             )
 
         def reject() -> None:
-            card, ids = self.card, gallery.ids
-            if card.name:
-                editing.reject(ids)
+            if self.card.name:
+                editing.reject(gallery.crops)
             else:
-                self.workspace.edit(
-                    lambda: decide.leave_group(card.id, ids),
-                    lambda outcome: f"Took {count(outcome.changed, 'photo')} out of the group",
-                )
+                editing.leave_group(self.card, gallery.crops)
 
         def move() -> None:
-            editing.name(gallery.ids, gallery.near_targets())
+            editing.name(gallery.crops, gallery.near_targets())
 
         def set_cover() -> None:
-            card, (chosen,) = self.card, gallery.ids
-            self.workspace.edit(lambda: decide.set_cover(card.id, chosen), "Changed the cover")
+            card, (chosen,) = self.card, gallery.crops
+            self.workspace.edit(lambda: decide.set_cover(card.id, chosen.id), "Changed the cover")
 
         def confirm() -> None:
-            editing.confirm(gallery.ids)
+            editing.confirm(gallery.crops)
             gallery.grid.select([])
 
         gallery.add_commands(
             Command("Confirm", confirm, "check", ("Y",), unconfirmed, prominent=True),
             Command("Reject", reject, "close", ("N", "Del"), prominent=True),
             Command("Move to…", move, "person", ("T",), prominent=True),
-            Command("Split off", lambda: editing.split_off(gallery.ids), "split", ("S",), prominent=True),
+            Command("Split off", lambda: editing.split_off(gallery.crops), "split", ("S",), prominent=True),
             None,
             Command(
                 "Divide between these two…",
-                lambda: editing.offer_division(self.card, *gallery.ids),
+                lambda: editing.offer_division(self.card, *gallery.crops),
                 "people",
                 when=two_members,
             ),
             Command("Use as cover", set_cover, "star", when=lambda: gallery.grid.target_count == 1),
-            Command("Hide", lambda: editing.ignore(gallery.ids), "hide", ("H",)),
+            Command("Hide", lambda: editing.ignore(gallery.crops), "hide", ("H",)),
         )
         return gallery
 

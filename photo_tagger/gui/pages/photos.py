@@ -34,7 +34,7 @@ from photo_tagger.gui.widgets.search_captions import title
 from photo_tagger.gui.widgets.wording import isolated
 from photo_tagger.gui.workspace import Workspace
 from photo_tagger.library.content.search import ContentSearchOff
-from photo_tagger.plurals import count, count_items, count_media
+from photo_tagger.plurals import count_items, count_media
 from photo_tagger.query import Shows, leaves, write
 from photo_tagger.query.modes import MODES, mode_of, with_mode
 from photo_tagger.records.photos import Tile
@@ -169,7 +169,7 @@ class PhotosPage(Page):
     def _present_ranking(self, data: _PhotosData) -> None:
         notes = ["Best matches first"] if data.weaker is not None and data.photos else []
         if data.unindexed:
-            notes.append(f"{count(data.unindexed, 'photo')} not indexed yet")
+            notes.append(f"{self.workspace.counted_anywhere(data.unindexed)} not indexed yet")
         self._ranking_note.setText(" · ".join(notes))
         self._weaker.setVisible(bool(data.weaker and data.photos) and not self._shows_weaker)
         self._teach.setVisible(len(self._descriptions()) == 1)
@@ -191,10 +191,12 @@ class PhotosPage(Page):
         if data.needs_model:
             return offer_message(self.workspace)
         if data.weaker:
-            text = f"{count(data.weaker, 'photo')} came close."
+            text = f"{self.workspace.counted_anywhere(data.weaker)} came close."
             return EmptyMessage(
                 "search", "No photo matches well", text, "Show weaker matches", self._show_weaker
             )
+        if data.unindexed:
+            return EmptyMessage("search", "No match so far", "Matches will appear as photos are indexed.")
         if self.search.terms:
             several = len(self.search.terms) > 1
             text = "Click a part of the search to remove or change it." if several else "Try other words."

@@ -35,10 +35,10 @@ from photo_tagger.gui.widgets.grid_view import TilePainter
 from photo_tagger.gui.widgets.tiles import DisagreementTiles, QuestionTiles
 from photo_tagger.gui.widgets.wording import for_button, isolated
 from photo_tagger.gui.workspace import PendingEdit, Workspace
-from photo_tagger.plurals import count
+from photo_tagger.plurals import count, count_media, media_noun
 from photo_tagger.records.exchange import Disagreement, NameToKeep
 from photo_tagger.records.jobs import Outcome
-from photo_tagger.records.people import Question, Reason, Tag
+from photo_tagger.records.people import Crop, Question, Reason, Tag
 from photo_tagger.records.photos import Tile
 
 _DONE = EmptyMessage("review", "No questions", "Likely but uncertain matches wait here for your answer.")
@@ -166,15 +166,15 @@ class ReviewList(QObject):
 
         self._workspace.background.run(self, read, show, topic="photo")
 
-    def _save(self, items: list[Any], change: Callable[[], Outcome], message: str) -> None:
+    def _save(self, items: list[Any], change: Callable[[], Outcome], message: str, noun: str) -> None:
         """The items leave the grid at once, so that the next key press answers the next one.
 
-        `message` has braces for the number of photos.
+        `message` has braces for the number of photos, which `noun` names.
         """
         self.grid.current = self.grid.contents.items.index(items[0])
         self._workspace.edit(
             change,
-            lambda outcome: message.format(count(outcome.changed, "photo")),
+            lambda outcome: message.format(count(outcome.changed, noun)),
             pending=PendingEdit(items),
         )
 
@@ -185,8 +185,8 @@ class QuestionList(ReviewList):
         self.order: dict[object, int] = {}  # fixed while the page shows, so that questions do not move
         grid, gallery, editing = self.grid, self.gallery, page.editing
 
-        def crops() -> list[int]:
-            return [question.crop.id for question in grid.targets]
+        def crops() -> list[Crop]:
+            return [question.crop for question in grid.targets]
 
         def accept_section() -> None:
             self._answer(list(grid.contents.section_of(grid.indexes_of_targets()[0]).items), True)
@@ -241,10 +241,16 @@ class QuestionList(ReviewList):
         workspace.background.run(self, lambda: self._library.people.why(crop.id), show, topic="reason")
 
     def _answer(self, questions: list[Question], yes: bool) -> None:
+        reaches = [each.reach for each in questions]
+        if yes:
+            noun = media_noun(sum(each.photos for each in reaches), sum(each.videos for each in reaches))
+        else:
+            noun = self._workspace.noun_for([each.crop.photo_id for each in questions])
         self._save(
             questions,
             lambda: self._library.decide.answer(questions, yes),
             "Tagged {}" if yes else "Ruled out {}",
+            noun,
         )
 
 
@@ -332,8 +338,8 @@ class DisagreementList(ReviewList):
             return
         theirs = "Took the file's " + ("rating" if chosen[0].field == "stars" else chosen[0].field)
         what = {"ours": "Kept yours", "theirs": theirs, "both": "Kept both names"}[keep]
-        ids = [each.id for each in chosen]
-        self._save(chosen, lambda: self._library.disagreements.answer(ids, keep), what + " in {}")
+        ids, noun = [each.id for each in chosen], self._workspace.noun_for([each.photo_id for each in chosen])
+        self._save(chosen, lambda: self._library.disagreements.answer(ids, keep), what + " in {}", noun)
 
 
 def _visible_box(tag: Tag) -> Box | None:
@@ -362,15 +368,15 @@ def _question_text(question: Question) -> str:
 
 def _reach_text(question: Question) -> str:
     """What the answer will do."""
-    photos, days, years = question.reach.photos, question.reach.days, question.reach.years
+    photos, days, years, _, videos = question.reach
     if question.crop.status == "automatic":
         return "It was tagged automatically, but fits less well than the others. No takes the name off."
     if photos == 1:
-        return "Yes tags only this photo."
+        return f"Yes tags only this {media_noun(photos, videos)}."
     when = f" from {count(days, 'day')}" if days > 1 else ""
     if years:
         when += f" in {years[0]}" if years[0] == years[1] else f", {years[0]} to {years[1]}"
-    return f"Yes tags {count(photos, 'photo')}{when}:"
+    return f"Yes tags {count_media(photos, videos)}{when}:"
 
 
 def _key(question: Question) -> tuple[int, int]:

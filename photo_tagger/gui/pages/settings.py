@@ -134,7 +134,7 @@ class SettingsPage(Page):
     def present(self, data: _SettingsData) -> None:
         self.engine.set_choice(data.engine)
         self.sidecars.set_choice("always" if data.export.keep_current else "asked")
-        self._stale_count.setText(out_of_date_text(data.stale_sidecars))
+        self._stale_count.setText(out_of_date_text(self.workspace, data.stale_sidecars))
         self._update_sidecars.setVisible(bool(data.stale_sidecars))
         self.cores.setCurrentIndex(min(data.cores, self.cores.count() - 1))
         self._outdated.setVisible(bool(data.outdated) and not self.workspace.scanning)

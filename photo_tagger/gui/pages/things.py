@@ -13,7 +13,6 @@ from photo_tagger.gui.widgets.gallery import EmptyMessage
 from photo_tagger.gui.widgets.grid import Grid
 from photo_tagger.gui.widgets.tiles import CardTiles
 from photo_tagger.gui.workspace import Workspace
-from photo_tagger.plurals import count
 from photo_tagger.query import Shows, write
 from photo_tagger.records.content import Thing
 
@@ -60,7 +59,9 @@ class ThingsPage(CardsPage):
 
     def present(self, data: _ThingsData) -> None:
         contents, unindexed = data
-        self.unindexed.setText(f"{count(unindexed, 'photo')} not indexed yet" if unindexed else "")
+        self.unindexed.setText(
+            f"{self.workspace.counted_anywhere(unindexed)} not indexed yet" if unindexed else ""
+        )
         self.gallery.present(contents, offer_message(self.workspace) if unindexed is None else _NOTHING_YET)
 
     def _open(self, thing: Thing) -> None:

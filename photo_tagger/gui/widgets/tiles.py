@@ -10,7 +10,7 @@ from photo_tagger.gui.widgets.badges import SHADE, BadgeCache, describe_badges, 
 from photo_tagger.gui.widgets.grid_view import TilePainter, TileState
 from photo_tagger.gui.widgets.previews import PreviewCache
 from photo_tagger.gui.widgets.theme import draw_icon
-from photo_tagger.plurals import count, count_items
+from photo_tagger.plurals import count_items
 from photo_tagger.records.detectors import DetectorCard, Find
 from photo_tagger.records.exchange import Disagreement
 from photo_tagger.records.people import Crop, Question
@@ -60,7 +60,10 @@ class QuestionTiles(TilePainter):
         paint_line(painter, rect, picture.bottom() + 5, self.describe(item), theme.font(12), "muted")
 
     def describe(self, item: Question) -> str:
-        return "Tagged already" if item.crop.status == "automatic" else count(item.reach.photos, "photo")
+        reach = item.reach
+        return (
+            "Tagged already" if item.crop.status == "automatic" else count_items(reach.photos, reach.videos)
+        )
 
 
 class DisagreementTiles(TilePainter):
@@ -174,4 +177,4 @@ class DetectorTiles(CardTiles):
             return "Not learnt yet"
         if item.suggested and not item.photos:
             return f"{item.suggested:,} suggested"
-        return count(item.photos, "photo")
+        return super().detail(item)

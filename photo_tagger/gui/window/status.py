@@ -25,19 +25,18 @@ from photo_tagger.gui.widgets.controls import (
 from photo_tagger.gui.widgets.theme import icon
 from photo_tagger.gui.widgets.wording import duration, isolated
 from photo_tagger.gui.workspace import Notice
-from photo_tagger.plurals import count
 from photo_tagger.records.jobs import Progress
 
-_STAGE_VERBS = {
+_ACTIVITIES = {
     "finding": "Looking for photos",
     "fetching": "Fetching models",
-    "reading": "Looking at",
+    "reading": "Reading",
     "analysing": "Analysing",
     "grouping": "Working out who is who",
     "searching": "Searching",
-    "indexing": "Indexing",
+    "indexing": "Indexing what photos show",
     "copying": "Copying",
-    "binning": "Moving to the bin:",
+    "binning": "Moving to the bin",
     "exporting": "Exporting",
 }
 _SHOW_AFTER_MS = 500  # a job that ends sooner is never shown
@@ -47,17 +46,14 @@ _BAR_WIDTH = 180
 
 
 def progress_text(step: Progress) -> str:
-    doing = _STAGE_VERBS.get(step.stage, step.stage.capitalize())
     if step.stage == "fetching" and step.total:
         return f"Fetching {step.detail} · {step.done / 1e6:,.0f} of {step.total / 1e6:,.0f} MB"
     if step.stage == "learning":
         return f"Learning {isolated(step.detail)}…"
-    if step.stage in ("finding", "fetching", "grouping"):
-        return f"{doing} · {step.done:,} found" if step.done else f"{doing}…"
-    if not step.total:
-        return f"{doing} photos…"
-    photos = count(step.total, "photo")
-    return f"{doing} {step.done:,} of {photos}" if step.done else f"{doing} {photos}…"
+    doing = _ACTIVITIES[step.stage]
+    if step.total:
+        return f"{doing} · {step.done:,} of {step.total:,}"
+    return f"{doing} · {step.done:,} found" if step.done else f"{doing}…"
 
 
 class JobBar(QFrame):

@@ -137,11 +137,11 @@ class Tagging(QObject):
             "unnamed",
         )
         return [
-            of_picked("Confirm", lambda tag: editing.confirm([tag.id]), "check", "Y", *unsure),
-            of_picked("Reject", lambda tag: editing.reject([tag.id]), "close", "N", *named),
+            of_picked("Confirm", lambda tag: editing.confirm([tag]), "check", "Y", *unsure),
+            of_picked("Reject", lambda tag: editing.reject([tag]), "close", "N", *named),
             of_picked("Name…", self._name, "edit", "Return", *named, "unnamed"),
-            of_picked("Hide", lambda tag: editing.ignore([tag.id]), "hide", "H", "unnamed"),
-            of_picked("Show again", lambda tag: editing.restore([tag.id]), "show", "", "ignored"),
+            of_picked("Hide", lambda tag: editing.ignore([tag]), "hide", "H", "unnamed"),
+            of_picked("Show again", lambda tag: editing.restore([tag]), "show", "", "ignored"),
             replace(see_all, when=lambda: see_all.when() and self.picked and self.picked.card),
         ]
 
@@ -194,7 +194,7 @@ class Tagging(QObject):
     def _name(self, tag: Tag) -> None:
         current = tag.name if tag.name and tag.status != "suggested" else ""
         here = self._now(tag)
-        self._editing.name([tag.id], self.near(here and (here.face or here.body)), current)
+        self._editing.name([tag], self.near(here and (here.face or here.body)), current)
 
     def _move_box(self, key: Hashable, box: Box) -> None:
         if tag := self.picked and self._now(self.picked):
