@@ -16,9 +16,9 @@ from photo_tagger.photos.formats import (
     MEDIA,
     PICTURES,
     RAW,
+    READABLE,
     UNSUPPORTED_PICTURES,
     UNSUPPORTED_VIDEOS,
-    VIDEOS,
     split_name,
 )
 from photo_tagger.photos.metadata.sidecars import PICASA_INIS, SIDECARS, Sidecars
@@ -40,7 +40,6 @@ _SYSTEM_FOLDERS = frozenset(
     }
 )
 _NO_MEDIA = ".nomedia"
-_READABLE = PICTURES | VIDEOS
 
 
 class PhotoFile(NamedTuple):
@@ -133,7 +132,7 @@ def could_matter(path: Path, root: Path, is_folder: bool) -> bool:
     folders = [folder for folder in (path, *path.parents) if root in folder.parents]
     if any(map(_is_passed_over, folders[0 if is_folder else 1 :])):
         return False
-    is_photo = not path.name.startswith(".") and split_name(path.name)[1] in _READABLE
+    is_photo = not path.name.startswith(".") and split_name(path.name)[1] in READABLE
     return is_folder or is_photo or is_sidecar(path.name) or path.name.lower() == _NO_MEDIA
 
 
@@ -151,7 +150,7 @@ def _photos_among(entries: list[os.DirEntry[str]], folder: Path) -> Iterator[Pho
     for entry in entries:
         extension = split_name(entry.name)[1]
         if extension == "icloud":  # before macOS 14, `.a.jpg.icloud` stood for `a.jpg`
-            if split_name(name := split_name(entry.name)[0].removeprefix("."))[1] in _READABLE:
+            if split_name(name := split_name(entry.name)[0].removeprefix("."))[1] in READABLE:
                 in_cloud.add(folder / name)
         elif extension not in MEDIA or _is_folder(entry) or _is_hidden(entry):
             continue

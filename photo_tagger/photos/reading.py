@@ -18,6 +18,7 @@ from photo_tagger.photos.decoders.decoding import OpenPicture, open_picture
 from photo_tagger.photos.formats import (
     MOST_BYTES,
     RAW,
+    TIFF_STARTS,
     UnreadablePhoto,
     check_readable,
     is_video,
@@ -33,9 +34,6 @@ from photo_tagger.photos.orientation import compose, inverse, parse_orientation,
 from photo_tagger.records.photos import Metadata
 from photo_tagger.track import POSTER_TIME
 
-__all__ = ["Photo", "UnreadablePhoto", "read_bytes", "read_draft", "read_metadata", "read_photo"]
-
-_TIFF_STARTS = (b"II*\0", b"MM\0*")
 _OTHER_RAW_STARTS = (b"IIRO", b"IIRS", b"MMOR", b"IIU\0", b"II\x1a\0", b"FUJIFILM", b"\0MRM", b"FOVb")
 _HEADER_BYTES = 256 * 1024  # enough for the metadata of most JPEGs
 
@@ -132,7 +130,7 @@ def _is_raw(data: bytes, named_raw: bool) -> bool:
     """Most RAW files are TIFF files whose first picture is a thumbnail."""
     if named_raw:
         return not data.startswith(jpeg.START)
-    if not data.startswith(_TIFF_STARTS):
+    if not data.startswith(TIFF_STARTS):
         return data.startswith(_OTHER_RAW_STARTS) or data[4:12] == b"ftypcrx "
     if data[8:10] == b"CR":
         return True

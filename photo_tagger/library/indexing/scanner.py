@@ -153,7 +153,7 @@ class Scanner:
             self._events.emit("pictures")
             everything = False
         if runner.failed:
-            notice = f"{count(len(runner.failed), 'photo')} could not be analysed; the next scan tries again."
+            notice = f"{count(len(runner.failed), 'file')} could not be analysed; the next scan tries again."
             yield Progress("analysing", notice=notice)
 
     def _report(self, activity: Activity, running: Iterator[int], total: int) -> Iterator[Progress]:

@@ -17,8 +17,9 @@ from photo_tagger.errors import UserError
 from photo_tagger.library.transfer import plans, tables
 from photo_tagger.library.transfer.importing_marks import import_marks, record_as_read
 from photo_tagger.paths import foreign_library
+from photo_tagger.photos.formats import is_video
 from photo_tagger.photos.orientation import compose, inverse
-from photo_tagger.plurals import count
+from photo_tagger.plurals import count, count_media
 from photo_tagger.records.exchange import (
     ExportChoices,
     ExportPlan,
@@ -148,7 +149,7 @@ class Exports:
                 except UserError as error:
                     totals.failures.append(path)
                     reasons.append(f"{path}: {error}")
-            totals.add(changes)
+            totals.add(changes, any(map(is_video, paths)))
             if not reasons:
                 with self._catalog.writing() as db:
                     is_ours = len(has_record) == len(paths) and all(has_record)
@@ -206,21 +207,24 @@ class _Totals:
     added: int = 0
     removed: int = 0
     marked: int = 0  # photos whose marks changed
+    marked_videos: int = 0  # among them
     in_other_libraries: int = 0
     with_removed_names: int = 0  # inside the file, which only embedding changes
 
-    def add(self, changes: Sequence[NameChanges]) -> None:
+    def add(self, changes: Sequence[NameChanges], of_video: bool) -> None:
         """A name counts once for a photo, however many of its files changed."""
         self.files += len(changes)
         self.added += len({name for each in changes for name in each.added})
         self.removed += len({name for each in changes for name in each.removed})
-        self.marked += any(each.marks_changed for each in changes)
+        if any(each.marks_changed for each in changes):
+            self.marked += 1
+            self.marked_videos += of_video
 
     def summary(self) -> str:
         done = (
             f"Added {count(self.added, 'name')} and removed {self.removed:,} in {count(self.files, 'file')}"
         )
-        marked = f"the captions, keywords, ratings or dates of {count(self.marked, 'photo')}"
+        marked = f"the captions, keywords, ratings or dates of {count_media(self.marked, self.marked_videos)}"
         if not self.marked:
             parts = [done if self.files else "No file was changed"]
         else:
