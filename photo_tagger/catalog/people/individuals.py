@@ -282,10 +282,12 @@ def _question(db: Connection, row: Row) -> Question:
     shown = min(len(others), CROPS_OF_A_REACH)
     spread = [others[n * (len(others) - 1) // max(shown - 1, 1)].id for n in range(shown)]
     days = {each.day for each in reached if each.day}
+    photo_ids = {each.photo_id for each in reached}
     reach = Reach(
-        len({each.photo_id for each in reached}),
+        len(photo_ids),
         len(days),
         (min(days) // 10_000, max(days) // 10_000) if days else None,
         tuple(_crops(db, f"WHERE id {AMONG} ORDER BY day", json_ids(spread))),
+        value(db, f"SELECT count(duration) FROM photos WHERE id {AMONG}", json_ids(photo_ids)),
     )
     return Question(crop, subject_id, name, reach, confidence)
