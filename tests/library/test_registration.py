@@ -112,6 +112,7 @@ def test_a_video_is_searched_all_through_and_has_one_find(library, album, discs,
     finish(library.scanner.scan())
     assert {name for name in tagged(library) if "mp4" in name} == {"late.mp4", "always.mp4"}
     assert len(exported(library)["always.mp4"]["finds"]) == 1
+    assert library.detectors.get(discs).videos == 2
 
     learn, samples = training.learn, []
     monkeypatch.setattr(training, "learn", lambda s, *more: samples.append(len(s.samples)) or learn(s, *more))
