@@ -216,7 +216,7 @@ def test_a_photo_that_cannot_be_analysed_again_is_reported_and_logged(library, p
     path.write_bytes(b"damaged")
     with caplog.at_level(logging.WARNING):
         assert finish(library.scanner.catch_up()) == [
-            "1 photo could not be analysed; the next scan tries again."
+            "1 file could not be analysed; the next scan tries again."
         ]
     assert "stays as it was" in caplog.text
 

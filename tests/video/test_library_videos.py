@@ -21,11 +21,10 @@ from photo_tagger.vision.pixels import cut
 from tests.fakes import embedding, finish
 from tests.pictures import exif, red_patch
 from tests.scans import exported, scan
-from tests.videos import save_video
+from tests.videos import IN_UTC, save_video
 
 SIZE = (160, 96)
 ANN, BOB, UNSEEN_ANN = (255, 0, 0), (0, 255, 0), (100, 0, 0)  # the last is too dark to be detected
-UTC = {"creation_time": "2019-07-04T22:30:00Z"}
 
 
 class ColourAnalyser:
@@ -79,7 +78,7 @@ def still(path, *people, taken=None, offset=None):
 
 @pytest.fixture
 def video(library, album):
-    path = save_video(album / "walk.mp4", 8, walk, tags=UTC)
+    path = save_video(album / "walk.mp4", 8, walk, tags=IN_UTC)
     scan(library, album)
     return library.photos.at(path)
 
@@ -290,7 +289,7 @@ def test_a_time_in_utc_joins_the_event_of_the_photos_around_it(
 @pytest.mark.parametrize("first", ["IMG_1.jpg", "IMG_1.MOV", None])
 def test_a_live_photo_is_one_item_until_its_still_goes(library, album, tmp_path, analyser, first):
     photo = still(tmp_path / "IMG_1.jpg", (ANN, 0), taken="2019:07:05 07:30:01", offset="+09:00")
-    film = save_video(tmp_path / "IMG_1.MOV", 3, walk, tags=UTC)
+    film = save_video(tmp_path / "IMG_1.MOV", 3, walk, tags=IN_UTC)
     for path in sorted((photo, film), key=lambda each: each.name != first):
         path.rename(album / path.name)
         if first:
@@ -309,7 +308,7 @@ def test_a_live_photo_is_one_item_until_its_still_goes(library, album, tmp_path,
 def test_a_namesake_that_is_long_or_of_another_day_is_no_film(library, album):
     for number, seconds, day in ((1, 8, 4), (2, 3, 9)):
         still(album / f"{number}.jpg", (ANN, number / 10), taken=f"2019:07:0{day} 22:30:00")
-        save_video(album / f"{number}.mov", seconds, walk, tags=UTC)
+        save_video(album / f"{number}.mov", seconds, walk, tags=IN_UTC)
     scan(library, album)
     assert len(exported(library)) == 4
 
@@ -359,3 +358,10 @@ sys.exit("av" in sys.modules)"""
     assert (
         subprocess.run([sys.executable, "-c", code, still(tmp_path / "a.jpg")], check=False).returncode == 0
     )
+
+
+def test_an_export_counts_videos_apart_from_photos(library, album):
+    path = save_video(album / "a.mp4", 1)
+    scan(library, album)
+    library.marks.set_stars([library.photos.at(path)], 3)
+    assert finish(library.exports.xmp())[-1].endswith(" of 1 video.")
