@@ -1,5 +1,7 @@
 """Finding a video's frames by their times, and choosing those to analyse."""
 
+import sys
+
 import numpy as np
 import pytest
 
@@ -120,3 +122,12 @@ def test_sampling_can_be_paused_between_any_two_decoded_frames(twelve_seconds):
     with open_video(twelve_seconds, lambda: calls.append(None)) as video:
         before = [len(calls) for _ in sampling.sample(video)]
     assert before[2] - before[1] >= 10
+
+
+def test_decoding_does_not_use_up_the_references_to_none(twelve_seconds):
+    """PyAV 19.2 does on Python 3.11, and once they run out, PySide aborts the window."""
+    sampled_from(twelve_seconds)
+    before = sys.getrefcount(None)
+    for _ in range(10):
+        sampled_from(twelve_seconds)
+    assert sys.getrefcount(None) > before - 1000
