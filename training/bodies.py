@@ -1,4 +1,4 @@
-"""Learns resources/bands.npz and resources/clothes.npz: `python -m training.bodies DATA`."""
+"""Learns bands.npz, clothes.npz and colours.npz in resources: `python -m training.bodies DATA`."""
 
 import sys
 from collections.abc import Sequence
@@ -44,6 +44,10 @@ def main(data: Path) -> None:
     scales = np.hstack([mpeg7_scales, colour_scales])
     projection = _discriminants(np.hstack([mpeg7, colours]), scales, 64, shrinkage=2)
     np.savez_compressed(resource("clothes.npz"), **projection)
+
+    coloured = slice(parts[0].shape[1] + parts[1].shape[1])
+    projection = _discriminants(mpeg7[:, coloured], mpeg7_scales[coloured], 64, shrinkage=2)
+    np.savez_compressed(resource("colours.npz"), **projection)
 
     probe = _probe(tokens[::2], truths[::2])
     pooled = np.array([bands.pool(each, probe).ravel() for each in tokens])

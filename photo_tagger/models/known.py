@@ -102,7 +102,7 @@ MODELS = (
             "person-reidentification-retail-0287/person-reidentification-retail-0267.onnx",
         ),
         download=Published(3_571_437, "ca531dc7b2f0efabc6d26b128dbf6a5e9c7b634339acdb36d11476f999f2c186"),
-        prepared="reid-1.onnx",
+        prepared="reid-2.onnx",
     ),
     Model(
         name="dinov2",

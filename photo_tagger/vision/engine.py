@@ -29,7 +29,7 @@ JOBS = {
         Implementation("components"),
     ),
     "clothes_embedder": (
-        Implementation("reid", ("reid",)),
+        Implementation("reid", ("reid",), revision=3),
         Implementation("dinov2", ("dinov2",)),
         Implementation("mpeg7"),
     ),

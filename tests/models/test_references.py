@@ -10,10 +10,13 @@ import pytest
 from onnx import helper, numpy_helper
 
 from benchmarks.figures import read
+from photo_tagger.geometry import Box
+from photo_tagger.identity.calibration import unit
+from photo_tagger.models import reid
 from photo_tagger.models.installing import find_published
 from photo_tagger.models.runtime import open_network
 from photo_tagger.vision.faces.yunet import CERTAIN, YuNet
-from photo_tagger.vision.pixels import resize
+from photo_tagger.vision.pixels import cut, resize
 
 
 def published(models, name):
@@ -74,5 +77,18 @@ def test_the_re_identification_network_agrees_with_the_published_one(models, pho
     reference.graph.initializer.append(numpy_helper.from_array(np.array(1e-5, np.float32), "epsilon"))
     inputs = {"data": cv2.dnn.blobFromImage(resize(photo, 128, 256))}
     (theirs,) = open_network(reference.SerializeToString()).run(None, inputs)
-    (ours,) = open_network(models.path("reid")).run(None, inputs)
+    (ours,) = open_network(reid.repair(published(models, "reid")).SerializeToString()).run(None, inputs)
     np.testing.assert_allclose(ours, theirs, atol=1e-3, equal_nan=False)
+
+
+def test_narrowing_the_re_identification_network_keeps_its_embeddings(models, data):
+    wide = open_network(reid.repair(published(models, "reid")).SerializeToString())
+    narrow, cosines = open_network(models.path("reid")), []
+    for pixels, (label, *_) in read(data / "outings", 10):
+        figure = cut(pixels, Box(*label["box"]))
+        one, other = (
+            unit(network.run(None, {"data": cv2.dnn.blobFromImage(resize(figure, width, 256))})[0][0])
+            for network, width in ((wide, 128), (narrow, reid.WIDTH))
+        )
+        cosines.append(one @ other)
+    assert np.mean(cosines) > 0.9

@@ -54,11 +54,11 @@ class Clothes:
 
 def mpeg7_parts(pixels: np.ndarray, body: Box, face: Box | None) -> list[np.ndarray]:
     patch = cut_clothes(pixels, body, face)
-    return [
-        np.sqrt(mpeg7.color_structure(*patch)),
-        mpeg7.scalable_color(*patch),
-        mpeg7.edge_histogram(*patch),
-    ]
+    return [*colour_parts(*patch), mpeg7.edge_histogram(*patch)]
+
+
+def colour_parts(patch: np.ndarray, cloth: np.ndarray) -> list[np.ndarray]:
+    return [np.sqrt(mpeg7.color_structure(patch, cloth)), mpeg7.scalable_color(patch, cloth)]
 
 
 def stored(name: str) -> dict[str, np.ndarray]:
