@@ -13,7 +13,7 @@ PORTRAIT_SIZE = 144
 _FACE_MARGIN = 1.6
 _HEAD_MARGIN = 0.15  # of a face, on each side
 _INTRUDING = 0.25  # the share of another face that makes a portrait ambiguous
-_DIMMED = 0.35
+_DIMMED = [round(0.35 * level) for level in range(256)]
 _HEADROOM = 0.05  # of a body, whose box often starts at the ears
 
 
@@ -65,7 +65,7 @@ def _spotlit(image: Image.Image, shown: Box, lit: Box) -> Image.Image:
     """Dim all but one box. Both boxes are in fractions of the whole photo."""
     sides = np.subtract(lit, shown[:2] * 2) / ((shown.width, shown.height) * 2) * (image.size * 2)
     left, top, right, bottom = sides.round().clip(0, image.width).astype(int).tolist()
-    dimmed = image.point(lambda level: round(level * _DIMMED))
+    dimmed = image.point(_DIMMED * len(image.getbands()))
     dimmed.paste(image.crop((left, top, right, bottom)), (left, top))
     return dimmed
 
@@ -78,5 +78,5 @@ def _within(pixels: np.ndarray, longest: int) -> Image.Image:
 
 def _jpeg(image: Image.Image, quality: int) -> bytes:
     stream = BytesIO()
-    image.save(stream, "JPEG", quality=quality, optimize=True)
+    image.save(stream, "JPEG", quality=quality)
     return stream.getvalue()

@@ -72,12 +72,10 @@ def with_xmp(data: bytes, packet: bytes) -> bytes:
 
 
 def _find_end(data: memoryview, start: int) -> int | None:
-    """Comparing pairs of bytes, at even places and then at odd ones, is four times as quick as a search."""
-    found = []
-    for first in (start, start + 1):
-        pairs = np.frombuffer(data[first:], "<u2", len(data[first:]) // 2)
-        found += (first + 2 * np.flatnonzero(pairs == int.from_bytes(END, "little"))[:1]).tolist()
-    return min(found, default=None)
+    """The first end marker. Markers' first bytes are rare, and NumPy finds them sooner than a search does."""
+    values = np.frombuffer(data, np.uint8)[start:]
+    markers = np.flatnonzero(values[:-1] == END[0])
+    return next((start + int(each) for each in markers[values[markers + 1] == END[1]]), None)
 
 
 def _segments(data: bytes) -> Iterator[_Segment]:

@@ -4,6 +4,7 @@ Points are complex numbers, x + iy, in pixels from the picture's top left corner
 scale is then one multiplication.
 """
 
+from math import sqrt
 from typing import NamedTuple
 
 import cv2
@@ -76,10 +77,9 @@ def box_around(centre: complex, extent: complex, pixels: np.ndarray) -> Box:
 
 def centre_and_size(face: Face, pixels: np.ndarray) -> tuple[complex, float]:
     """The centre of the face's box, and the side of a square of the same area."""
-    first, last = in_pixels(np.reshape(face.box, (2, 2)), pixels)
-    return complex(first + last) / 2, max(
-        float(np.sqrt(face.box.area * pixels.shape[0] * pixels.shape[1])), 1
-    )
+    (height, width), (left, top, right, bottom) = pixels.shape[:2], face.box
+    centre = complex((left + right) * width, (top + bottom) * height) / 2
+    return centre, max(sqrt(face.box.area * height * width), 1)
 
 
 def roll(landmarks: np.ndarray) -> complex:
