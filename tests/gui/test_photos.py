@@ -1,3 +1,4 @@
+import threading
 from itertools import combinations
 
 import pytest
@@ -6,12 +7,13 @@ from PySide6.QtGui import QDrag
 from PySide6.QtWidgets import QFileDialog
 
 from photo_tagger.errors import UserError
+from photo_tagger.gui.pages import page
 from photo_tagger.gui.window.main import MainWindow
 from photo_tagger.gui.workspace import Workspace
 from photo_tagger.library import Library
 from tests import content, pictures
 from tests.fakes import add_photo
-from tests.gui.driving import SHIFT, files, wait_until
+from tests.gui.driving import SHIFT, breathe, files, wait_until
 
 
 def search(user, text):
@@ -249,3 +251,18 @@ def test_other_processes_are_still_noticed_after_a_failed_check(user, tmp_path, 
     with Library(user.library.folder) as other:
         add_photo(other, tmp_path / "Family/new.jpg", "2022-06-01T10:00")
     wait_until(lambda: len(user.items) == 10, 20)
+
+
+def test_a_page_rests_between_reads_during_a_job_and_catches_up_when_it_ends(user, monkeypatch):
+    workspace, may_end, reads = user.window.workspace, threading.Event(), []
+    monkeypatch.setattr(page, "_BACKOFF", 10**7)
+    user.page.refresh()
+    user.wait()
+    user.page.presented.connect(lambda: reads.append(True))
+    workspace.start(lambda: [] if may_end.wait(60) else None)
+    workspace.changed_externally.emit()
+    breathe(100)
+    reads_during_the_job = len(reads)
+    may_end.set()
+    wait_until(lambda: reads, seconds=20)
+    assert reads_during_the_job == 0
