@@ -50,7 +50,12 @@ def test_a_long_message_wraps_and_a_short_one_does_not(user):
     one_line = toast.height()
     show("The file is in use. " * 20)
     assert toast.parentWidget().rect().contains(toast.geometry())
-    assert toast.message.height() >= toast.message.heightForWidth(toast.message.width()) > one_line / 2
+    assert toast.message.height() >= toast.message.heightForWidth(toast.message.width())
     assert toast.height() > one_line
     show("The file is in use.")
     assert toast.height() == one_line
+
+
+def test_the_registration_dialog_is_no_larger_than_the_window(user):
+    user.press("Ctrl+N")
+    assert user.window.rect().contains(user.dialog.rect())

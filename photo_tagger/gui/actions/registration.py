@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QMimeData, QObject, Qt
+from PySide6.QtCore import QEvent, QMimeData, QObject, QSize, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
@@ -53,7 +53,7 @@ _PURPOSES = {
     "object": "Finds anything of this kind. Each box goes round the whole thing.",
 }
 _DETECTORS = ("breed", "object")
-_SIZE = (940, 600)
+_SIZE = QSize(940, 600)
 
 
 def register(
@@ -100,6 +100,7 @@ class RegistrationDialog(QDialog):
         self.accept_button = button("Add samples" if name else "Register", self._register, "primary")
         self.accept_button.setDefault(True)
         self._build_layout()
+        self.resize(_SIZE.boundedTo(parent.window().size()))
         self.setWindowTitle("Photo Tagger")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setProperty("variant", "page")
@@ -152,7 +153,6 @@ class RegistrationDialog(QDialog):
         layout = column(top, self._stack, form, foot, spacing=0)
         layout.setStretchFactor(self._stack, 1)
         self.setLayout(layout)
-        self.resize(*_SIZE)
         (self if self._adding_to else self.name).setFocus()
 
     def _choose(self) -> None:

@@ -185,6 +185,7 @@ class Toast(BottomPanel):
         super().__init__(parent, lift=76)
         self.message = label()
         self.message.setMinimumHeight(32)
+        self.message.setContentsMargins(0, 6, 0, 6)
         self.undo_button = button("Undo", undo, "link")
         self.setLayout(row(8, self.message, 8, self.undo_button, spacing=0, margins=(8, 4, 8, 4)))
         self._timer = QTimer(self, singleShot=True, interval=_TOAST_MS)

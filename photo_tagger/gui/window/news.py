@@ -6,8 +6,8 @@ from photo_tagger.gui.workspace import Notice, Workspace
 from photo_tagger.library.browsing.news import Arrivals
 
 _UPGRADED = (
-    "Your library has been upgraded. Its photos are analysed once more, with better models, and its videos "
-    "are added. All your names and tags stay, and you can carry on meanwhile."
+    "Your library has been upgraded. Its photos are analysed once more, and its videos are added. "
+    "All your names and tags stay, and you can carry on meanwhile."
 )
 
 
@@ -33,7 +33,7 @@ class NewsReporter(QObject):
     def _report(self, found: tuple[int, Arrivals | None]) -> None:
         self._reported_to, arrivals = found
         if arrivals:
-            links = (("See the photos", "recent"), ("Name the faces", "people"), ("Review", "review"))
+            links = (("See what is new", "recent"), ("Name the faces", "people"), ("Review", "review"))
             numbers = arrivals.photos, arrivals.faces, arrivals.questions
             useful = [link for link, number in zip(links, numbers, strict=True) if number]
             self._workspace.notice_posted.emit(
