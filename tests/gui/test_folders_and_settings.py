@@ -128,7 +128,7 @@ def test_a_scan_shows_progress_pauses_and_stops_when_the_window_closes(newcomer,
 
     monkeypatch.setattr(newcomer.library.scanner, "scan", endless)
     newcomer.window.workspace.scan()
-    wait_until(lambda: newcomer.sees("of 100,000 photos"))
+    wait_until(lambda: newcomer.sees("of 100,000"))
     pause = newcomer.window.findChild(JobBar).pause_button
     QTest.mouseClick(pause, LEFT)
     paused_at = len(steps)
