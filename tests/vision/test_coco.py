@@ -59,3 +59,8 @@ def test_a_doubtful_animal_counts_only_in_close_up_and_not_on_a_sure_person():
 
 def test_a_box_with_no_area_is_nobody():
     assert found(((1, 0, 1, 1), {PERSON: 0.9, "dog": 0.9})) == []
+
+
+def test_two_boxes_that_the_vote_draws_together_are_one_person():
+    short, middle, tall = (Box(0.2, 0.1, 0.5, bottom) for bottom in (0.5, 0.65, 0.8))
+    assert len(found((short, {PERSON: 0.9}), (middle, {PERSON: 0.8}), (tall, {PERSON: 0.7}))) == 1

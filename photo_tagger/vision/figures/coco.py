@@ -156,10 +156,10 @@ def _is_part(figure: Figure, others: Sequence[Box]) -> bool:
 def _people(seen: Candidates, least: float) -> list[Figure]:
     kept = np.flatnonzero(seen.person >= least)
     boxes, scores = seen.boxes[kept], seen.person[kept]
-    return [
-        Figure(Box(*(_votes(boxes, scores, best) @ boxes).tolist()).clipped(), float(scores[best]), PERSON)
-        for best in _best_boxes(boxes, scores, SAME_PERSON, iou)
-    ]
+    clusters = _best_boxes(boxes, scores, SAME_PERSON, iou)
+    voted = [Box(*(_votes(boxes, scores, best) @ boxes).tolist()).clipped() for best in clusters]
+    distinct = suppress(voted, scores[clusters], SAME_PERSON)  # the vote can draw two boxes together
+    return [Figure(voted[i], float(scores[clusters[i]]), PERSON) for i in distinct]
 
 
 def _animals(seen: Candidates, least: float) -> list[Figure]:
