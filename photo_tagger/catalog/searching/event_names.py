@@ -4,7 +4,7 @@ import calendar
 import os
 import re
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, lru_cache
 from itertools import chain
 
 from photo_tagger.catalog import files, places
@@ -39,7 +39,14 @@ def with_names(db: Connection, events: Sequence[Event]) -> list[Event]:
     sql = f"SELECT id, place_id, directory FROM photos WHERE id {AMONG}"
     found = {row[0]: row for row in rows(db, sql, json_ids(chain.from_iterable(samples)))}
     known, roots = places.by_id(db), set(map(os.fsencode, files.roots(db)))
-    occasion_of = cache(partial(_occasion, db, roots))
+
+    @cache
+    def occasion_of(folder: bytes) -> str:
+        """The name of the nearest folder that someone named, if that holds one occasion."""
+        parent, _, last = folder.rpartition(_SEPARATOR)
+        if name := _given_name(last):
+            return name if _days_spanned(db, folder) <= LONGEST_OCCASION else ""
+        return occasion_of(parent) if parent and folder not in roots else ""
 
     def names(ids: list[int]) -> tuple[str, ...]:
         place = _place_name([known[place_id] for each in ids if (place_id := found[each][1])])
@@ -66,15 +73,17 @@ def _place_name(found: Sequence[Place]) -> str:
     return next(filter(None, map(_majority, zip(*found, strict=True))), "")
 
 
-def _occasion(db: Connection, roots: set[bytes], folder: bytes) -> str:
-    """The name of the nearest folder that someone named, without its date, if it holds one occasion."""
-    parent, _, last = folder.rpartition(_SEPARATOR)
-    name = _DATE_AT_AN_END.sub("", last.decode(errors="replace"))
-    if _CAMERA_FOLDER.fullmatch(name) or _words(name) <= _SAYS_NOTHING:
-        return _occasion(db, roots, parent) if parent and folder not in roots else ""
+@lru_cache(10_000)
+def _given_name(folder_name: bytes) -> str:
+    """Without its date; empty if it is a name such as cameras and programs give."""
+    name = _DATE_AT_AN_END.sub("", folder_name.decode(errors="replace"))
+    says_nothing = _CAMERA_FOLDER.fullmatch(name) or _words(name) <= _SAYS_NOTHING
+    return "" if says_nothing else " ".join(name.replace("_", " ").split())
+
+
+def _days_spanned(db: Connection, folder: bytes) -> float:
     sql = f"SELECT julianday(max(taken)) - julianday(min(taken)) FROM files WHERE {files.UNDER}"
-    days = value(db, sql, *files.span(files.as_path(folder))) or 0
-    return " ".join(name.replace("_", " ").split()) if days <= LONGEST_OCCASION else ""
+    return value(db, sql, *files.span(files.as_path(folder))) or 0
 
 
 def _combined(occasion: str, place: str) -> tuple[str, ...]:
