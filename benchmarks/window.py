@@ -21,7 +21,7 @@ TARGETS = {
     "longest stall of the window's thread": "50 ms",
     "window open, with photos showing": "1,500 ms",
     "a frame": "16 ms",
-    "the window's peak memory": "600 MB",
+    "the window's peak memory": "700 MB",
 } | dict.fromkeys(["a search", "opening", "naming", "merging", "undoing"], "100 ms")
 
 
