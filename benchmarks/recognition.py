@@ -140,7 +140,7 @@ def rankings(album: list[Photo], built_in: list[Photo]) -> dict[str, float]:
     for title, embedding in MPEG7.items():
         same, distances[title] = pairs_of(album, partial(_described_by, embedding), 1)
     distances["the three summed"] = sum(each / each.mean() for each in distances.values())
-    for title, each in {"the three with colour bands": built_in, "the three with the network": album}.items():
+    for title, each in {"the three with colour bands": built_in, "colours with the network": album}.items():
         _, distances[title] = pairs_of(each, lambda _, one: one.body_embedding.vector, 2)
     return {title: average_precision_score(same, -each) for title, each in distances.items()}
 
