@@ -1,8 +1,8 @@
 """Which face belongs to which figure (Dohnal and Matecny, 2014), and where its body is if none does.
 
 Their rule admits a pair when face and the figure's top third overlap by a tenth of the smaller. Departures: a
-face that lies inside a half-length or reclining figure is admitted too; and an assignment that prefers faces
-at the top and middle of a figure settles the ties, one to one.
+face that lies inside a half-length or reclining figure is admitted too, and one that is low at the edge of an
+upright figure is not. An assignment that prefers faces at the top and middle settles the ties, one to one.
 """
 
 from collections.abc import Sequence
@@ -45,6 +45,9 @@ def _misfit(face: Box, figure: Box) -> float:
     if inside < LEAST_INSIDE or figure.height > TALLEST * face.height:
         return inf
     at_top = max(face.share_in(top_third), top_third.share_in(face)) >= LEAST_OVERLAP
-    drop = abs((face.top - figure.top) / face.height - 0.25)
+    drop = (face.top - figure.top) / face.height
     sideways = abs((face.left + face.right) - (figure.left + figure.right)) / 2 / figure.width
-    return min(drop, 2.0) + 1.5 * sideways + 2 * (1 - inside) + (0 if at_top else 0.3)
+    is_upright = figure.height * face.width > figure.width * face.height
+    if is_upright and drop > 1 and sideways > 1 / 3:  # it is seen over the figure's shoulder
+        return inf
+    return min(abs(drop - HAIR), 2.0) + 1.5 * sideways + 2 * (1 - inside) + (0 if at_top else 0.3)

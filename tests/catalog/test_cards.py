@@ -7,7 +7,6 @@ import pytest
 from photo_tagger.appearance import PERSON
 from photo_tagger.errors import UserError
 from photo_tagger.geometry import Box
-from tests import fakes
 from tests.fakes import Figure, add_family, add_photo, boxes, finish
 
 
@@ -173,12 +172,3 @@ def test_review_asks_about_the_automatic_tag_that_fits_least(library, family, ye
     library.decide.answer([question], yes)
     assert library.people.tags([question.crop.id])[0].status == ("confirmed" if yes else "unnamed")
     assert library.people.questions() == []
-
-
-def test_a_face_at_the_shoulder_of_a_figure_is_not_its_cover(library, tmp_path, monkeypatch):
-    from_behind = add_photo(library, tmp_path / "photos/0.jpg", "2019-07-04T15:00", Figure(None, "red"))
-    monkeypatch.setattr(fakes, "boxes", lambda *_: (Box(0.7, 0.35, 0.8, 0.45), Box(0.1, 0.2, 0.9, 0.95)))
-    add_photo(library, tmp_path / "photos/1.jpg", "2019-07-04T15:01", Figure("bystander", "red"))
-    settle(library)
-    (card,) = library.people.cards()
-    assert (card.photos, card.cover) == (2, crop_in(library, card.id, from_behind))

@@ -49,3 +49,17 @@ def test_a_close_portrait_and_someone_lying_down_keep_their_faces():
 
 def test_a_distant_face_over_a_shoulder_is_not_the_near_figures():
     assert pair([Box(0.32, 0.12, 0.34, 0.15)], [Box(0.3, 0.1, 0.7, 1)]) == {}
+
+
+@pytest.mark.parametrize(
+    ("face", "figure", "is_its_own"),
+    [
+        (Box(0.3, 0.22, 0.35, 0.3), Box(0.3, 0.1, 0.7, 1), False),
+        (Box(0.47, 0.22, 0.52, 0.3), Box(0.3, 0.1, 0.7, 1), True),
+        (Box(0.3, 0.13, 0.35, 0.21), Box(0.3, 0.1, 0.7, 1), True),
+        (Box(0.1, 0.62, 0.17, 0.7), Box(0.1, 0.5, 0.9, 0.8), True),
+    ],
+    ids=["over a shoulder", "under raised arms", "leaning", "lying down"],
+)
+def test_a_face_low_at_the_edge_of_an_upright_figure_is_someone_elses(face, figure, is_its_own):
+    assert bool(pair([face], [figure])) == is_its_own

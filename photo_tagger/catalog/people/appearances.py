@@ -175,10 +175,7 @@ def _same_as_before(found: Sequence[Appearance], earlier: Sequence[StoredAppeara
 
 
 def _rate_as_covers(db: Connection, photo_id: int) -> None:
-    """Any face makes a better cover than any body. After that, the clear, large and uncrowded ones do.
-
-    A face more than its own height below the top of its figure does not count, as it may be a bystander's.
-    """
+    """Any face makes a better cover than any body. After that, the clear, large and uncrowded ones do."""
     quality = "(SELECT quality FROM embeddings WHERE appearance_id = a.id AND cue = '{}')".format
     everyone = db.execute(
         f"""SELECT a.id, face, body, time, height,
@@ -189,8 +186,7 @@ def _rate_as_covers(db: Connection, photo_id: int) -> None:
     ).fetchall()
     for row in everyone:
         others = [other for other in everyone if other is not row and other["time"] == row["time"]]
-        is_low = row["face"] and row["body"] and row["face"].top - row["body"].top > row["face"].height
-        if row["face"] and row["face_quality"] is not None and not is_low:
+        if row["face"] and row["face_quality"] is not None:
             portrait = row["face"].part(-0.3, -0.3, 1.3, 1.3)
             crowding = 3 * sum(portrait.share_in(other["face"]) for other in others if other["face"])
             size = min(row["face"].height * row["height"] / _FULL_SIZE_FACE, 1)
