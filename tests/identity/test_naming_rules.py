@@ -268,6 +268,21 @@ def test_a_passer_bys_face_on_the_wrong_body_does_not_hold_back_the_name_of_the_
     assert album.names() == {"mispaired": "Bob", "back 2": "Ann", "back 3": "Ann", "back 4": "Ann"}
 
 
+def test_a_merge_holds_for_backs_that_two_names_contest(album):
+    album.add("bob", 0, BOB)
+    album.add("mispaired", 30, Seen("bob", "red"))
+    for n in range(6):
+        album.add(f"back {n}", 30, ANNS_BACK)
+    album.name("bob", "Bob")
+    ann = album.name("back 0", "Ann")
+    contested = [f"back {n}" for n in range(1, 6)]
+    assert {album[key]["status"] for key in contested} == {"suggested"}
+    album.decide.merge([album["back 1"]["card_id"]], ann)
+    rows = album.rows(afresh=True)
+    assert {rows[key]["card_id"] for key in contested} == {ann}
+    assert rows["mispaired"]["name"] == "Bob"
+
+
 def test_of_two_sisters_who_looked_alike_at_one_age_the_nearer_in_time_is_meant(album):
     toddler = {"family": 2, "toddler": 3}
     album.add("ann", 0, Seen(toddler | {"ann": 1}))

@@ -169,14 +169,14 @@ def _name_members(
     """Give a subject these members of a group, which come clearest first.
 
     Only the clearest in each event gets a decision; recognition keeps the name on the rest. The first is the
-    cover, which the user has seen.
+    cover, which the user has seen. Where recognition has another name for those clothes, each gets one.
     """
     ids = [member.id for member in members]
     best_by_event: dict[int | None, int] = {}
     for member in members:
         best_by_event.setdefault(member.event_id, member.id)
     anchors = ids if _all_doubtful(edit.db, ids) else list(best_by_event.values())[:ANCHORS_IN_A_GROUP]
-    for anchor in appearances(edit.db, anchors):
+    for anchor in appearances(edit.db, {*anchors, *_contested(edit.db, ids, subject_id)}):
         decisions.claim(
             edit, anchor, "is" if confirm_cover and anchor.id == ids[0] else "grouped", subject_id
         )
@@ -188,3 +188,12 @@ def _all_doubtful(db: Connection, ids: list[int]) -> bool:
     """Whether only doubtful clothes hold these together. Recognition would never name them on its own."""
     sql = f"SELECT 1 FROM sighted WHERE appearance_id {AMONG} AND tie < {Tie.DOUBTFUL:d} LIMIT 1"
     return not value(db, sql, json_ids(ids))
+
+
+def _contested(db: Connection, ids: list[int], subject_id: int) -> list[int]:
+    """Those of these appearances in whose sighting another is tagged as someone else."""
+    sql = f"""SELECT appearance_id FROM sighted WHERE appearance_id {AMONG} AND sighting_id IN (
+        SELECT sighting_id FROM sighted JOIN appearances a ON a.id = appearance_id
+        WHERE sighting_id IN (SELECT sighting_id FROM sighted WHERE appearance_id {AMONG})
+        AND +a.subject_id != ? AND {individuals.TAGGED})"""
+    return column(db, sql, *[json_ids(ids)] * 2, subject_id)
