@@ -37,16 +37,17 @@ class InProcess(Workers):
             yield [(task, result)]
 
 
-def open_catalog(path):
+class PassingCatalog(Catalog):
     """A new connection each time, as a test may replace the file."""
-    return Catalog(path)
+
+    __del__ = Catalog.close
 
 
 def make_scans_cheap(monkeypatch):
     monkeypatch.setattr(scanner, "Workers", InProcess)
     monkeypatch.setattr(inputs, "load_analyser", lambda *_: RedPatchAnalyser())
     for module in (inputs, runner):
-        monkeypatch.setattr(module, "open_catalog", open_catalog)
+        monkeypatch.setattr(module, "open_catalog", PassingCatalog)
 
 
 def run_with_a_faulty_decoder(task):
