@@ -1,6 +1,7 @@
 """What the user said, where features meet: marks and albums with exports, copies, edits, undo and backups."""
 
 import json
+from contextlib import contextmanager
 from itertools import count
 from zipfile import ZipFile
 
@@ -260,7 +261,60 @@ def test_undo_reaches_what_a_scan_has_passed_on_since(library, album, arrival):
     assert library.photos.find("Ann is:hidden stars:5 album:Trip") == [path]
 
 
+def test_undoing_a_step_of_several_changes_takes_all_from_a_later_copy(library, album):
+    scanned(library, path := shrunk(scene(), album / "a.jpg"))
+    tag(library, path, "Ann", RED)
+    with library.history.step("Correct the name"):
+        tag(library, path, "Anne", RED)
+        library.decide.rename(library.people.called("Anne").id, "Bob")
+        tag(library, path, "Robert")
+        library.decide.merge([library.people.called("Bob").id], into=library.people.called("Robert").id)
+    scanned(library, shoot(album / "b.jpg", scene()))
+    library.history.undo()
+    scan(library)
+    assert [name for name, _ in confirmed(library)["a.jpg"]] == ["Ann"]
+    assert library.people.names() == ["Ann"]
+
+
+@pytest.fixture
+def wrong_clock(monkeypatch):
+    """Within the block, the computer's clock stands at a time in the future."""
+
+    @contextmanager
+    def wrong_clock():
+        with monkeypatch.context() as patched:
+            patched.setattr("time.time", lambda: 4e9)
+            yield
+
+    return wrong_clock
+
+
+def test_undo_takes_back_only_its_own_step_after_the_clock_was_wrong(library, album, wrong_clock):
+    photos = scanned(library, *(save(album / f"{seed}.jpg", seed=seed) for seed in range(3)))
+    with wrong_clock():
+        library.albums.add("Trip", photos)
+        library.marks.set_stars(photos, 2)
+    library.albums.move(trip := library.albums.called("Trip").id, photos[1:2], photos[0], after=False)
+    library.history.undo()
+    assert library.albums.photos_of(trip) == photos
+    for photo in photos:
+        library.marks.set_stars([photo], 5)
+    library.history.undo()
+    assert [marks.stars for marks in library.marks.of_each(photos)] == [5, 5, 2]
+
+
 # Backups
+
+
+def test_a_backup_made_by_a_wrong_clock_pins_nobody_again(library, album, backup, wrong_clock):
+    scanned(library, path := save(album / "a.jpg"))
+    tag(library, path, "Ann", RED)
+    with wrong_clock():
+        library.people.set_pinned([card := library.people.called("Ann").id], True)
+    older = backup()
+    library.people.set_pinned([card], False)
+    library.backups.restore(older)
+    assert library.people.pinned() == set()
 
 
 def test_an_older_backup_brings_back_no_renamed_or_deleted_album(library, album, backup, new_library):

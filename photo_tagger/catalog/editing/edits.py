@@ -4,6 +4,7 @@ import sqlite3
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, Protocol
 
 from photo_tagger.catalog import stages
@@ -16,6 +17,8 @@ Values = dict[str, Any]
 # An undo never overwrites what another program has put in these.
 GUARDED_COLUMNS = ("verdict", "subject_id", "name", "group_id", "value")
 CHANGED_SINCE = "That step cannot be reversed, as the library has changed since."
+
+_microseconds = count()
 
 
 class Change(Protocol):
@@ -114,8 +117,12 @@ class Edit:
 
 
 def now_after(earlier: Iterable[float | None]) -> float:
-    """The time of a new decision. It is later than these even if some clock was wrong."""
-    return max([time.time(), *(made + 0.001 for made in earlier if made)])
+    """The time of a new decision. It is later than these even if some clock was wrong.
+
+    Undo knows a decision by its time, so two that follow the same one each get a microsecond of their own.
+    """
+    now, soonest = time.time(), max(filter(None, earlier), default=0) + 0.001  # backups round the times
+    return now if now > soonest else soonest + next(_microseconds) / 1e6
 
 
 def replay(db: Connection, changes: Iterable[Change]) -> None:

@@ -4,6 +4,7 @@ A decision keeps the time at which it was made wherever it goes, and is known by
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from photo_tagger.catalog.database import Connection
 from photo_tagger.catalog.editing.edits import Change, RowChange, Values
@@ -20,16 +21,29 @@ _SAME = {
 def changes_since(db: Connection, changes: Sequence[Change], began: float) -> Iterator[RowChange]:
     """What has been passed on from a step that began at this time, as if the step had done that too."""
     for table, columns in _SAME.items():
-        own = [each for each in changes if isinstance(each, RowChange) and each.table == table]
+        own = _net_changes(changes, table)
         made = {
             tuple(each.after[name] for name in columns): each
-            for each in reversed(own)
-            if each.after and (each.after["made"] or 0) >= began
+            for each in reversed(own.values())
+            if each.after and _is_new_decision(each.before, each.after, began)
         }
-        rowids = {each.rowid for each in own}
         for row in map(dict, db.execute(f"SELECT * FROM {table} WHERE made >= ?", (began,)) if made else ()):
-            if row["id"] not in rowids and (source := made.get(tuple(row[name] for name in columns))):
+            if row["id"] not in own and (source := made.get(tuple(row[name] for name in columns))):
                 yield RowChange(table, row["id"], _as_before(row, source, columns), row)
+
+
+def _net_changes(changes: Sequence[Change], table: str) -> dict[int, RowChange]:
+    """By row, from how the step found it to how the step left it."""
+    net: dict[int, RowChange] = {}
+    for each in changes:
+        if isinstance(each, RowChange) and each.table == table:
+            net[each.rowid] = replace(net.get(each.rowid, each), after=each.after)
+    return net
+
+
+def _is_new_decision(before: Values | None, after: Values, began: float) -> bool:
+    """One that a step only moved keeps its old time, which a wrong clock may have put in the future."""
+    return (after["made"] or 0) >= began and not (before and before["made"] == after["made"])
 
 
 def _as_before(row: Values, source: RowChange, columns: Sequence[str]) -> Values | None:

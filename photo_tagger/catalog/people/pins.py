@@ -1,10 +1,8 @@
 """The people and pets who are pinned to the top of their page."""
 
-import time
-
 from photo_tagger.catalog.backup_lists import BackupList, Restoring
 from photo_tagger.catalog.database import Connection, column, rows
-from photo_tagger.catalog.editing.edits import Edit, Values
+from photo_tagger.catalog.editing.edits import Edit, Values, now_after
 from photo_tagger.catalog.people import subjects
 
 
@@ -15,10 +13,11 @@ def pinned(db: Connection) -> set[int]:
 
 def set_pinned(edit: Edit, subject_id: int, pin: bool) -> None:
     uids = [uid for uid, holder in _holders(edit.db).items() if holder == subject_id]
+    now = now_after(column(edit.db, "SELECT max(made) FROM pins"))
     if pin and not uids:
-        _put(edit, subjects.uid_of(edit.db, subject_id), True, time.time())
+        _put(edit, subjects.uid_of(edit.db, subject_id), True, now)
     for uid in () if pin else uids:
-        _put(edit, uid, False, time.time())
+        _put(edit, uid, False, now)
 
 
 def _holders(db: Connection) -> dict[str, int | subjects.Removal | None]:
