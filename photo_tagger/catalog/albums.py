@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 
 from photo_tagger.catalog.aliases import Aliases
 from photo_tagger.catalog.database import Connection, column, rows, value
-from photo_tagger.catalog.editing.edits import Edit, now_after
+from photo_tagger.catalog.editing.clock import now_after
+from photo_tagger.catalog.editing.edits import Edit
 from photo_tagger.names import digest_of, key_of, numbered
 from photo_tagger.query.renaming import with_album_renamed
 from photo_tagger.records.albums import Album

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from photo_tagger.catalog.aliases import Aliases
 from photo_tagger.catalog.database import Connection, column, value
-from photo_tagger.catalog.editing.edits import Edit, now_after
+from photo_tagger.catalog.editing.clock import now_after
+from photo_tagger.catalog.editing.edits import Edit
 from photo_tagger.catalog.people import subjects
 from photo_tagger.catalog.people.decisions import drop_unused_samples
 from photo_tagger.geometry import Box

@@ -8,7 +8,8 @@ from typing import Any
 from photo_tagger.catalog import photos
 from photo_tagger.catalog.backup_lists import BackupList, Restoring
 from photo_tagger.catalog.database import AMONG, Connection, json_ids, rows
-from photo_tagger.catalog.editing.edits import Edit, Values, now_after
+from photo_tagger.catalog.editing.clock import now_after
+from photo_tagger.catalog.editing.edits import Edit, Values
 from photo_tagger.names import key_of, tidy
 from photo_tagger.records.marks import (
     MOST_STARS,

@@ -289,6 +289,19 @@ def wrong_clock(monkeypatch):
     return wrong_clock
 
 
+def test_steps_within_one_tick_of_the_clock_are_undone_one_by_one(library, album, wrong_clock):
+    paths = [save(album / f"{seed}.jpg", seed=seed) for seed in range(2)]
+    scanned(library, *paths)
+    with wrong_clock():
+        for path in paths:
+            library.marks.set_stars(ids(library, path), 5)
+            tag(library, path, "Ann", RED)
+        library.history.undo()
+        library.history.undo()
+    assert library.photos.find("stars:5") == paths[:1]
+    assert [len(names) for names in confirmed(library).values()] == [1, 0]
+
+
 def test_undo_takes_back_only_its_own_step_after_the_clock_was_wrong(library, album, wrong_clock):
     photos = scanned(library, *(save(album / f"{seed}.jpg", seed=seed) for seed in range(3)))
     with wrong_clock():

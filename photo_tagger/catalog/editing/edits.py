@@ -1,10 +1,8 @@
 """Changes that the user makes to the catalogue, recorded row by row so that they can be undone."""
 
 import sqlite3
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Any, Protocol
 
 from photo_tagger.catalog import stages
@@ -17,8 +15,6 @@ Values = dict[str, Any]
 # An undo never overwrites what another program has put in these.
 GUARDED_COLUMNS = ("verdict", "subject_id", "name", "group_id", "value")
 CHANGED_SINCE = "That step cannot be reversed, as the library has changed since."
-
-_microseconds = count()
 
 
 class Change(Protocol):
@@ -114,15 +110,6 @@ class Edit:
             match_decisions.settle(self.db, photo_id, new=new)
         match_decisions.queue_for_recognition(self.db, "decision", photos)
         match_decisions.queue_for_recognition(self.db, "subject", filter(None, subjects))
-
-
-def now_after(earlier: Iterable[float | None]) -> float:
-    """The time of a new decision. It is later than these even if some clock was wrong.
-
-    Undo knows a decision by its time, so two that follow the same one each get a microsecond of their own.
-    """
-    now, soonest = time.time(), max(filter(None, earlier), default=0) + 0.001  # backups round the times
-    return now if now > soonest else soonest + next(_microseconds) / 1e6
 
 
 def replay(db: Connection, changes: Iterable[Change]) -> None:

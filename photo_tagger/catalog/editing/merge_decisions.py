@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from photo_tagger.catalog.database import Connection, value
-from photo_tagger.catalog.editing.edits import Edit, now_after
+from photo_tagger.catalog.editing.clock import now_after
+from photo_tagger.catalog.editing.edits import Edit
 from photo_tagger.catalog.editing.match_decisions import Decision, appearances_in, best_fit
 from photo_tagger.track import SAME_MOMENT
 

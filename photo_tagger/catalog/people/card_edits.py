@@ -1,13 +1,12 @@
 """Edits to whole cards: making a group a subject, merging, hiding and forgetting."""
 
-import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from photo_tagger.appearance import Tie
 from photo_tagger.catalog.database import AMONG, Connection, column, json_ids, rows, value
-from photo_tagger.catalog.editing import merge_decisions
+from photo_tagger.catalog.editing import clock, merge_decisions
 from photo_tagger.catalog.editing.edits import Edit, Renaming
 from photo_tagger.catalog.editing.match_decisions import Decision, appearances
 from photo_tagger.catalog.people import decisions, forgetting, individuals, subjects
@@ -126,7 +125,7 @@ def absorb(edit: Edit, source_id: int, target_id: int) -> None:
     )
     for rejection, tag in told_apart.fetchall():
         edit.delete("decisions", [rejection])
-        edit.update("decisions", tag, imported=0, made=time.time())  # to outrank a backup's rejection
+        edit.update("decisions", tag, imported=0, made=clock.now())  # to outrank a backup's rejection
     if born := value(db, "SELECT min(born) FROM subjects WHERE id IN (?, ?)", source_id, target_id):
         edit.update("subjects", target_id, born=born)
     subjects.retire(edit, source_id, target_id)
@@ -137,7 +136,7 @@ def remove(edit: Edit, card_id: int, removal: Removal, made: float | None = None
 
     `made` is when the user did so, if that was earlier and a backup tells of it.
     """
-    db, made = edit.db, time.time() if made is None else made
+    db, made = edit.db, clock.now() if made is None else made
     members = [each.id for each in individuals.card_members(db, card_id) if each.has_box]
     tagged = column(db, "SELECT photo_id FROM decisions WHERE subject_id = ? AND verdict = 'is'", card_id)
     for appearance in appearances(db, members):

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
-from time import time as now
 
 from photo_tagger.appearance import ANIMAL, PERSON
 from photo_tagger.catalog import photos
 from photo_tagger.catalog.database import AMONG, Connection, column, json_ids, value
 from photo_tagger.catalog.editing import match_decisions, merge_decisions
-from photo_tagger.catalog.editing.edits import Edit, now_after
+from photo_tagger.catalog.editing.clock import now, now_after
+from photo_tagger.catalog.editing.edits import Edit
 from photo_tagger.catalog.editing.match_decisions import (
     DECISIONS,
     Decision,

@@ -2,7 +2,8 @@
 
 from photo_tagger.catalog.backup_lists import BackupList, Restoring
 from photo_tagger.catalog.database import Connection, column, rows
-from photo_tagger.catalog.editing.edits import Edit, Values, now_after
+from photo_tagger.catalog.editing.clock import now_after
+from photo_tagger.catalog.editing.edits import Edit, Values
 from photo_tagger.catalog.people import subjects
 
 

@@ -1,7 +1,6 @@
 """Subjects over time: their permanent ids, their names and former names, and the albums that use those."""
 
 import re
-import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from enum import StrEnum
@@ -9,6 +8,7 @@ from itertools import count
 
 from photo_tagger.catalog import albums
 from photo_tagger.catalog.database import Connection, column, rows, value
+from photo_tagger.catalog.editing import clock
 from photo_tagger.catalog.editing.edits import Edit
 from photo_tagger.errors import UserError
 from photo_tagger.names import LONGEST_NAME, checked, digest_of, key_of
@@ -134,7 +134,7 @@ def remember(edit: Edit, alias: str, holder: int | Removal, made: float | None =
         (alias, holder, made),
     )
     if not known.fetchone():
-        edit.insert("aliases", alias=alias, made=time.time() if made is None else made, **_leading_to(holder))
+        edit.insert("aliases", alias=alias, made=clock.now() if made is None else made, **_leading_to(holder))
 
 
 @contextmanager

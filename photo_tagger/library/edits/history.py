@@ -1,13 +1,12 @@
 """Undo and redo. However many rows an edit touches, it is one step."""
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from photo_tagger.catalog.copy_decisions import repeat_on_copies
 from photo_tagger.catalog.database import Catalog
-from photo_tagger.catalog.editing import passed_on
+from photo_tagger.catalog.editing import clock, passed_on
 from photo_tagger.catalog.editing.edits import Change, Edit, RowChange, replay
 from photo_tagger.errors import UserError
 from photo_tagger.library.events import Events
@@ -46,7 +45,7 @@ class History:
                 yield self._open
                 return
             edit = self._open = Edit(db)
-            began = time.time()
+            began = clock.now()
             try:
                 yield edit
             finally:

@@ -73,7 +73,7 @@ class Backups:
         except (UserError, OSError):
             logger.warning("Traces of someone forgotten remain.", exc_info=True)
         try:
-            if now or not 0 <= time.time() - self._latest_time() < SECONDS_BETWEEN_BACKUPS:
+            if now or abs(time.time() - self._latest_time()) >= SECONDS_BETWEEN_BACKUPS:
                 with self._lock:
                     _roll(self._catalog)
                     _thin_out(self.all())
