@@ -17,6 +17,7 @@ NAMES = [
     "שרה",
     "🐶",
     "in:me",
+    "Jim “J” Lee",
 ]
 ANN, REX = Name("Ann"), Name("Rex")
 
@@ -35,6 +36,7 @@ ANN, REX = Name("Ann"), Name("Rex")
         ('"not" "2019"', [Name("not"), Name("2019")]),
         ('in:"My trip" ..2020-02', [InFolder("My trip"), Period("", "2020-02")]),
         ('Bo "B" O\'Neil', [Name('Bo "B" O\'Neil')]),
+        ("in:“My trip” Jim “J” Lee", [InFolder("My trip"), Name("Jim “J” Lee")]),
     ],
 )
 def test_reads(text, terms):

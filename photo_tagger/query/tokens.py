@@ -9,8 +9,15 @@ from photo_tagger.query.terms import InFolder, Query
 MOST_WORDS = 200
 OPERATORS = ("and", "or", "not", "only")
 _TOKEN = re.compile(
-    r'\s*(?:(?P<sign>[()])|(?P<folder>in:)?(?:"(?P<quoted>(?:[^"]|"")*)"|(?P<bare>[^\s()"]+)))',
-    re.I,
+    r"""\s*(?:
+        (?P<sign>[()])
+        | (?P<folder>in:)?(?:
+            "(?P<quoted>(?:[^"]|"")*)"
+            | (?<=:)“(?P<curly>[^“”]*)”  # only after a field, since a name may have them
+            | (?P<bare>[a-z]+:(?=“[^“”]*”) | [^\s()"]+)
+        )
+    )""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -33,7 +40,9 @@ def tokenise(text: str) -> list[Token]:
         found = _TOKEN.match(text, at)
         if not found:
             raise UserError("A quotation mark in the search is not closed.")
-        content = found["sign"] or found["bare"] or found["quoted"].replace('""', '"')
+        content = (
+            found["sign"] or found["bare"] or found["curly"] or (found["quoted"] or "").replace('""', '"')
+        )
         if found["folder"]:
             tokens.append(settled(InFolder(content), content))
         else:

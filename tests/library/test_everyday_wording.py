@@ -152,6 +152,7 @@ SUBJECTS = {
     "Christmas tree": 'shows:"Christmas tree"',
     "beach or snow": 'shows:"beach" or shows:"snow"',
     '"rock and roll"': 'shows:"rock and roll"',
+    "Ann shows:“rock or sand” 2019": '"Ann" shows:"rock or sand" 2019',
     "favourite videos of Rex": 'is:favourite is:video "Rex"',
     "hidden photos": "is:hidden",
     "a hidden door": 'shows:"a hidden door"',
