@@ -197,6 +197,21 @@ def test_every_button_has_a_name_and_every_page_fits_the_smallest_window(named, 
     check()
 
 
+@pytest.mark.parametrize("direction", [1, -1])
+def test_notices_stand_in_one_order_however_they_arrive(newcomer, direction):
+    notices = [
+        Notice("failure", "a"),
+        Notice("cloud", "b", is_offer=True),
+        Notice("news", "c", is_offer=True),
+    ]
+    for notice in notices[::direction]:
+        newcomer.window.notices.post(notice)
+    newcomer.wait()
+    for left in ({"cloud", "news"}, {"news"}):
+        newcomer.click("Dismiss")
+        assert set(newcomer.window.notices.notices) == left
+
+
 def test_files_in_the_cloud_are_counted_and_read_only_if_the_user_agrees(album, newcomer, monkeypatch):
     def download():
         in_the_cloud.clear()

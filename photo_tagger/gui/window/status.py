@@ -149,7 +149,9 @@ class NoticeList(QWidget):
         self.notices.pop(notice.topic, None)
         if notice.text and notice.text != self._preferences.value(f"dismissed/{notice.topic}"):
             self.notices[notice.topic] = notice
-        refill(self._rows, [self._row(each) for each in self.notices.values()])
+        # Failures first, and then by topic, so that the order does not depend on which job ends first.
+        ordered = sorted(self.notices.values(), key=lambda each: (each.is_offer, each.topic))
+        refill(self._rows, [self._row(each) for each in ordered])
         self.setVisible(bool(self.notices))
 
     def _row(self, notice: Notice) -> QWidget:
