@@ -33,8 +33,8 @@ def preferences(tmp_path):
 
 
 @pytest.fixture
-def use(qtbot, no_thread_left):
-    """Sit a user before a window, which is closed afterwards."""
+def use(qtbot, no_thread_left, library):
+    """Sit a user before a window. It is closed afterwards, before the library that its threads read."""
     users = []
 
     def use(window):
