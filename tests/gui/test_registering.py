@@ -269,9 +269,10 @@ def test_five_hundred_samples_are_refused_with_a_way_out(user, pictures, tmp_pat
 
 
 def test_the_dialog_and_the_window_can_close_while_samples_are_read(user, monkeypatch):
-    closed = []
+    started, closed = [], []
 
     def endless(_):
+        started.append(True)
         try:
             while True:
                 yield []
@@ -285,6 +286,6 @@ def test_the_dialog_and_the_window_can_close_while_samples_are_read(user, monkey
         user.go("detectors")
         user.click("Register…")
         user.dialog.add([b""])
-        wait_until(lambda: user.sees("Reading the pictures"))
+        wait_until(lambda times=times: len(started) == times and user.sees("Reading the pictures"))
         close()
         wait_until(lambda times=times: len(closed) == times)
