@@ -4,6 +4,7 @@ import os
 import signal
 import time
 from contextlib import closing
+from multiprocessing.context import SpawnProcess
 
 import pytest
 
@@ -40,6 +41,20 @@ def test_a_task_that_is_cut_short_gets_a_second_try(workers, tmp_path, luck):
 def test_work_goes_on_after_an_idle_worker_is_killed(workers):
     os.kill(results(workers, process_id, [0])[0], signal.SIGTERM)
     assert results(workers, abs, range(-30, 0)) == {n: -n for n in range(-30, 0)}
+
+
+def test_workers_that_are_closed_as_they_start_print_nothing(monkeypatch, capfd):
+    def terminate_late(worker):
+        time.sleep(1)
+        terminate(worker)
+
+    terminate = SpawnProcess.terminate
+    monkeypatch.setattr(SpawnProcess, "terminate", terminate_late)
+    monkeypatch.setattr("photo_tagger.library.indexing.workers.HEARTBEAT_SECONDS", 0.001)
+    monkeypatch.setattr("pebble.CONSTS.sleep_unit", 0.001)
+    with closing(Workers(1)) as workers:
+        next(workers.map(abs, [0]))
+    assert capfd.readouterr().err == ""
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")

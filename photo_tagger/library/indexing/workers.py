@@ -15,6 +15,7 @@ from ctypes import c_double
 from functools import cache, partial
 from itertools import islice
 from logging.handlers import QueueHandler
+from multiprocessing.context import SpawnContext
 from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakSet
@@ -55,6 +56,17 @@ def usable_cores() -> int:
     process = psutil.Process()
     cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
     return max(min(cores, psutil.virtual_memory().available // BYTES_FOR_EACH_WORKER), 1)
+
+
+class _LockKeepingContext(SpawnContext):
+    """Pebble drops its locks before it ends its workers, and one that is still starting would miss them."""
+
+    def __init__(self) -> None:
+        self._locks: list[Any] = []
+
+    def RLock(self) -> Any:
+        self._locks.append(lock := super().RLock())
+        return lock
 
 
 class Workers:
@@ -134,7 +146,7 @@ class Workers:
 
     def _new_pool(self) -> ProcessPool:
         os.environ.update(KEEP_MEMORY)  # read as a process starts
-        context: Any = multiprocessing.get_context("spawn")
+        context: Any = _LockKeepingContext()
         self._heartbeat = context.RawValue(c_double)
         return ProcessPool(
             self.count, initializer=_become_worker, initargs=[self._heartbeat], context=context
